@@ -1,0 +1,16 @@
+//! Bytes to plain data and back. Nothing here knows of the GPU or of the file system.
+
+mod columns;
+mod particles;
+mod rows;
+pub mod table;
+pub mod tipsy;
+
+pub use particles::{Family, MAX_PARTICLES, ParticleFile, ParticleTable, SetKind};
+pub(crate) use particles::check_particle;
+
+/// The entry of `known` that a user who typed `word` most likely meant.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |other: &str| strsim::jaro(&word.to_ascii_lowercase(), &other.to_ascii_lowercase());
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}

@@ -1,0 +1,78 @@
+//! Particle tables as text: named columns in any order, or bare `m x y z vx vy vz` rows.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use glam::DVec3;
+
+use super::columns::{Layout, NAMES};
+use super::rows::{self, DecimalMarks};
+use super::{MAX_PARTICLES, ParticleTable, check_particle};
+use crate::{Error, Result};
+
+/// Reads a table. `name` goes into error messages.
+pub fn read(name: &str, bytes: &[u8]) -> Result<ParticleTable> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let error = |(offset, cause)| Error::input(format!("{name}, line {}", rows::line_number(text, offset)), cause);
+    let layout = Layout::find(text).map_err(error)?;
+    let body = &text[layout.start..];
+
+    // Counting first refuses too long a table before any memory is taken for it.
+    let line_ends = body.bytes().filter(|&byte| byte == b'\n').count();
+    let room = if line_ends < MAX_PARTICLES { line_ends + 1 } else { rows::lines(body).count() };
+    let mut table = ParticleTable::with_room(room, name)?;
+    let mut marks = DecimalMarks::default();
+    let fault = layout.separator.each_row(body, |offset, cells| {
+        let offset = layout.start + offset;
+        match particle(&layout, cells, |cell| marks.see(offset, cell)) {
+            Ok((mass, position, velocity)) => {
+                table.push(mass, position, velocity);
+                ControlFlow::Continue(())
+            }
+            Err(cause) => ControlFlow::Break((offset, cause)),
+        }
+    });
+    let doubt = |(offset, cell)| (offset, format!("`{cell}` may or may not be thousands: write plain decimal points"));
+    fault.or_else(|| marks.ambiguous().map(doubt)).map_or(Ok(table), |fault| Err(error(fault)))
+}
+
+fn particle(layout: &Layout, cells: &[&str], mut see: impl FnMut(&str)) -> Result<(f64, DVec3, DVec3), String> {
+    if cells.len() < layout.width {
+        return Err(format!("truncated: {} values where {} are expected", cells.len(), layout.width));
+    }
+    if rows::width(cells) > layout.width {
+        return Err(format!("{} values where {} are expected", rows::width(cells), layout.width));
+    }
+    let mut values = [0.0; 7];
+    for ((value, name), cell) in values.iter_mut().zip(NAMES).zip(layout.cells) {
+        let Some(cell) = cell.map(|cell| cells[cell]) else { continue };
+        *value = rows::number(cell).ok_or_else(|| match cell {
+            "" => format!("{name} is empty"),
+            _ => format!("{name} is `{cell:.40}`, which is not a number"),
+        })?;
+        see(cell);
+    }
+    let (mass, position, velocity) = (values[0], DVec3::from_slice(&values[1..]), DVec3::from_slice(&values[4..]));
+    check_particle(mass, position, velocity).map(|()| (mass, position, velocity))
+}
+
+/// Writes one CSV row, each number with the fewest digits that read back exactly.
+pub fn write_row(out: &mut impl Write, values: impl IntoIterator<Item = f64>) -> io::Result<()> {
+    for (index, value) in values.into_iter().enumerate() {
+        if index > 0 {
+            out.write_all(b",")?;
+        }
+        serde_json::to_writer(&mut *out, &value)?;
+    }
+    out.write_all(b"\n")
+}
+
+/// Writes `mass,x,y,z,vx,vy,vz,ax,ay,az`, which [`read`] takes back exactly.
+pub fn write(mut out: impl Write, table: &ParticleTable, accelerations: &[DVec3]) -> io::Result<()> {
+    writeln!(out, "{},ax,ay,az", NAMES.join(","))?;
+    for ((m, x, v), a) in table.iter().zip(accelerations) {
+        write_row(&mut out, [m, x.x, x.y, x.z, v.x, v.y, v.z, a.x, a.y, a.z])?;
+    }
+    Ok(())
+}

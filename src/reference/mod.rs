@@ -1,0 +1,5 @@
+//! Plain, slow f64 answers, for `orbweft validate` and the tests.
+
+mod particles;
+
+pub use particles::{Totals, accelerations, gravity, relative_l2_error, sample, step, totals};

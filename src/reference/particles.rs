@@ -1,0 +1,102 @@
+//! Particles under gravity: the definition that every engine must agree with.
+
+use glam::DVec3;
+
+use crate::parallel;
+use crate::scene::{Integrator, LoadedScene};
+
+/// The acceleration and the potential per unit mass at each of `targets`, from mutual gravity alone.
+///
+/// A particle does not act on itself, and a coincident pair without softening adds nothing. Without `nbody`, all is zero.
+pub fn gravity(loaded: &LoadedScene, targets: &[usize]) -> Vec<(DVec3, f64)> {
+    if loaded.scene.nbody.is_none() {
+        return vec![(DVec3::ZERO, 0.0); targets.len()];
+    }
+    let (masses, positions) = (&loaded.particles.masses, &loaded.particles.positions);
+    let half_squares = loaded.per_particle(|set| set.softening * set.softening / 2.0);
+    let at = |&target: &usize| {
+        let (mut acceleration, mut potential) = (DVec3::ZERO, 0.0);
+        for source in 0..masses.len() {
+            let offset = positions[source] - positions[target];
+            let squared = offset.length_squared() + half_squares[source] + half_squares[target];
+            if source != target && squared > 0.0 {
+                let depth = loaded.gravitational_constant * masses[source] / squared.sqrt();
+                acceleration += offset * (depth / squared);
+                potential -= depth;
+            }
+        }
+        (acceleration, potential)
+    };
+    parallel::map(targets.chunks(64), |chunk| chunk.iter().map(at).collect::<Vec<_>>()).concat()
+}
+
+/// Every particle's acceleration, with uniform gravity.
+pub fn accelerations(loaded: &LoadedScene) -> Vec<DVec3> {
+    let all: Vec<usize> = (0..loaded.particles.len()).collect();
+    gravity(loaded, &all).into_iter().map(|(mutual, _)| mutual + loaded.scene.gravity).collect()
+}
+
+/// Sums over all the particles.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Totals {
+    /// The mass.
+    pub mass: f64,
+    /// The kinetic energy.
+    pub kinetic: f64,
+    /// The potential energy: each pair once, and −m g·x for uniform gravity.
+    pub potential: f64,
+    /// The momentum.
+    pub momentum: DVec3,
+    /// The angular momentum about the origin.
+    pub angular_momentum: DVec3,
+}
+
+/// The mass, energies and momenta.
+pub fn totals(loaded: &LoadedScene) -> Totals {
+    let all: Vec<usize> = (0..loaded.particles.len()).collect();
+    let mut totals = Totals::default();
+    for ((m, x, v), (_, potential)) in loaded.particles.iter().zip(gravity(loaded, &all)) {
+        totals.mass += m;
+        totals.kinetic += m * v.length_squared() / 2.0;
+        totals.potential += m * (potential / 2.0 - loaded.scene.gravity.dot(x));
+        totals.momentum += m * v;
+        totals.angular_momentum += m * x.cross(v);
+    }
+    totals
+}
+
+/// Advances `loaded.particles` by symplectic Euler if the scene asks for it, and otherwise by leapfrog.
+pub fn step(loaded: &mut LoadedScene, steps: u32) {
+    let dt = loaded.scene.dt;
+    let euler = loaded.integrator() == Integrator::Euler;
+    let half_decay = loaded.per_particle(|set| (-set.damping * dt / 2.0).exp());
+    let mut a = accelerations(loaded);
+    for _ in 0..steps {
+        let (x, v) = (&mut loaded.particles.positions, &mut loaded.particles.velocities);
+        for i in 0..x.len() {
+            v[i] =
+                if euler { (v[i] + a[i] * dt) * half_decay[i].powi(2) } else { v[i] * half_decay[i] + a[i] * dt / 2.0 };
+            x[i] += v[i] * dt;
+        }
+        a = accelerations(loaded);
+        if !euler {
+            for (i, v) in loaded.particles.velocities.iter_mut().enumerate() {
+                *v = (*v + a[i] * dt / 2.0) * half_decay[i];
+            }
+        }
+    }
+}
+
+/// At most `most` indices below `count`, evenly spread and in order.
+pub fn sample(count: usize, most: usize) -> Vec<usize> {
+    let taken = count.min(most) as u64;
+    (0..taken).map(|i| (i * count as u64 / taken) as usize).collect()
+}
+
+/// The L2 norm of the differences over that of the exact values, for `(value, exact)` pairs. Equal values give zero.
+pub fn relative_l2_error(pairs: impl IntoIterator<Item = (DVec3, DVec3)>) -> f64 {
+    let (error, norm) = (pairs.into_iter()).fold((0.0, 0.0), |(error, norm), (value, exact)| {
+        (error + value.distance_squared(exact), norm + exact.length_squared())
+    });
+    if error == 0.0 { 0.0 } else { (error / norm).sqrt() }
+}

@@ -1,0 +1,117 @@
+//! The top of the scene document, and parsing it.
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use super::{Nbody, ParticleSet, Units, View, check};
+use crate::formats::nearest;
+use crate::{Error, Result};
+
+const VERSION: u32 = 1;
+
+/// A description of a world, as its JSON document has it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a scene object")]
+pub struct Scene {
+    /// The version of the document's format: 1.
+    pub version: u32,
+    /// The length of a step.
+    pub dt: f64,
+    /// Fixes all that is random.
+    #[serde(default)]
+    pub seed: u64,
+    /// Gives the constant of gravitation, unless `nbody.G` does.
+    #[serde(default)]
+    pub units: Units,
+    /// A uniform acceleration.
+    #[serde(default)]
+    pub gravity: DVec3,
+    /// When present, particles attract one another.
+    pub nbody: Option<Nbody>,
+    /// Sets of particles.
+    #[serde(default)]
+    pub particles: Vec<ParticleSet>,
+    /// How the scene is drawn.
+    #[serde(default)]
+    pub view: View,
+    /// Whether loading chooses the units, `dt`, softening and integrator to suit the particles. No document sets this.
+    #[serde(skip)]
+    pub fit_to_data: bool,
+}
+
+impl Default for Scene {
+    /// An empty scene at 60 steps for each unit of time.
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            dt: 1.0 / 60.0,
+            seed: 0,
+            units: Units::default(),
+            gravity: DVec3::ZERO,
+            nbody: None,
+            particles: Vec::new(),
+            view: View::default(),
+            fit_to_data: false,
+        }
+    }
+}
+
+impl Scene {
+    /// Parses and validates a JSON document.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        let scene: Self = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+            let path = error.path().to_string();
+            Error::input(if matches!(&*path, "." | "?") { "scene" } else { &path }, explain(error.inner()))
+        })?;
+        json.end().map_err(|error| Error::input("scene", error))?;
+        scene.validate()?;
+        Ok(scene)
+    }
+
+    /// The scene for a bare particle file: mutual gravity, with settings that loading fits to the data.
+    pub fn for_particle_file(name: impl Into<String>) -> Self {
+        let set = ParticleSet { file: Some(name.into()), ..ParticleSet::default() };
+        Self { nbody: Some(Nbody::default()), particles: vec![set], fit_to_data: true, ..Self::default() }
+    }
+
+    /// The files that loading needs, each once.
+    pub fn files(&self) -> Vec<&str> {
+        let mut files = Vec::new();
+        for name in self.particles.iter().filter_map(|set| set.file.as_deref()) {
+            if !files.contains(&name) {
+                files.push(name);
+            }
+        }
+        files
+    }
+
+    /// `nbody.G` if it is given, and otherwise that of the `units`.
+    pub fn gravitational_constant(&self) -> f64 {
+        self.nbody.as_ref().and_then(|nbody| nbody.g).unwrap_or(self.units.gravitational_constant())
+    }
+
+    /// Checks all that can be checked without the files.
+    pub fn validate(&self) -> Result<()> {
+        let cause = format_args!("this Orbweft reads version {VERSION}, not {}", self.version);
+        check::that(self.version == VERSION, "", "version", cause)?;
+        check::positive("", "dt", self.dt)?;
+        check::finite("", "gravity", self.gravity)?;
+        self.nbody.as_ref().map_or(Ok(()), Nbody::validate)?;
+        self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))
+    }
+}
+
+/// Turns serde's list of all the expected keys or values into the nearest one.
+fn explain(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let noun = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "value",
+        _ => return message,
+    };
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let typed = quoted.next().unwrap_or_default();
+    let hint = nearest(typed, quoted).map(|known| format!("; the nearest known {noun} is `{known}`"));
+    format!("unknown {noun} `{typed}` at line {}{}", error.line(), hint.unwrap_or_default())
+}

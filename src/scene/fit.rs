@@ -1,0 +1,130 @@
+//! Chooses the settings that a bare particle file does not give: units, softening, integrator and step.
+
+use glam::DVec3;
+
+use super::{Integrator, LoadedScene, Nbody, Units};
+use crate::formats::ParticleTable;
+use crate::{Error, Result};
+
+/// Up to this many bodies are taken as real ones, whose close encounters matter. More are samples of a smooth system.
+const FEW_BODIES: usize = 64;
+/// The number of particles at which potentials and forces are measured.
+const PROBES: usize = 64;
+/// A total mass above this is in kilograms or grams: it is a thousand times the heaviest cluster, in solar masses.
+const METRIC_MASS: f64 = 1e19;
+
+pub(super) fn fit_to_data(loaded: &mut LoadedScene) -> Result<()> {
+    let table = &loaded.particles;
+    let total_mass: f64 = table.masses.iter().sum();
+    if table.len() < 2 || total_mass == 0.0 {
+        return Ok(());
+    }
+    let heaviest = (0..table.len()).max_by(|&a, &b| table.masses[a].total_cmp(&table.masses[b])).unwrap_or(0);
+    let planetary = table.masses[heaviest] > 0.9 * total_mass;
+    let centre =
+        if planetary { (table.positions[heaviest], table.velocities[heaviest]) } else { table.centre_of_mass() };
+    let probes: Vec<usize> = (0..table.len()).step_by(table.len().div_ceil(PROBES)).collect();
+    let orbiters = || probes.iter().copied().filter(|&probe| !planetary || probe != heaviest);
+
+    // v² / |Φ| at G = 1 is the true G on a circular orbit, and about half of it in a cluster.
+    let implied_g = orbiters().map(|i| table.velocities[i].distance_squared(centre.1) / field(table, i, 0.0).1);
+    let units = choose_units(sorted(implied_g), total_mass, planetary)
+        .map_err(|cause| Error::input(loaded.scene.files().join(", "), cause))?;
+    let g = units.gravitational_constant();
+
+    let few = table.len() <= FEW_BODIES;
+    let radius = quantile(&sorted(orbiters().map(|i| table.positions[i].distance(centre.0))), 0.5);
+    // Near the length that gives the least force error in a Plummer sphere (Athanassoula et al. 2000).
+    let smooth = if few || planetary { 0.0 } else { two_digits(0.4 * radius / libm::cbrt(table.len() as f64)) };
+    for set in loaded.sets.iter_mut().filter(|set| set.softening == 0.0) {
+        set.softening = smooth;
+    }
+    let softening = loaded.sets.iter().map(|set| set.softening).fold(f64::INFINITY, f64::min);
+
+    let dt = if few {
+        (0..table.len()).map(|i| encounter_time(table, g, i, 0..i)).fold(f64::INFINITY, f64::min) / 32.0
+    } else if planetary {
+        encounter_time(table, g, heaviest, 0..table.len()) / 32.0
+    } else {
+        // GADGET's criterion, at the strongest acceleration that was met.
+        let strongest = orbiters().map(|i| g * field(table, i, softening).0.length()).fold(0.0, f64::max);
+        (0.05 * softening / strongest).sqrt()
+    };
+
+    if dt.is_normal() {
+        loaded.scene.dt = two_digits(dt);
+    }
+    let integrator = if few { Integrator::Ias15 } else { Integrator::Leapfrog };
+    loaded.scene.nbody = Some(Nbody { softening, integrator, ..Nbody::default() });
+    loaded.scene.units = units;
+    loaded.gravitational_constant = g;
+    Ok(())
+}
+
+/// G = 1, unless the masses and motions show that it cannot be.
+fn choose_units(implied_g: Vec<f64>, total_mass: f64, planetary: bool) -> Result<Units, String> {
+    let typical = quantile(&implied_g, 0.5);
+    let within =
+        |units: Units, factor: f64| (1.0 / factor..factor).contains(&(typical / units.gravitational_constant()));
+    let keplerian = planetary && typical > 0.0 && quantile(&implied_g, 0.75) < 2.0 * quantile(&implied_g, 0.25);
+    if total_mass > METRIC_MASS && (typical == 0.0 || within(Units::Si, 30.0)) {
+        Ok(Units::Si)
+    } else if total_mass > 1e4 && within(Units::Galactic, 10.0) {
+        Ok(Units::Galactic)
+    } else if keplerian && within(Units::Solar, 2.0) {
+        Ok(Units::Solar)
+    } else if within(Units::Nbody, 10.0) || total_mass <= METRIC_MASS && !keplerian {
+        Ok(Units::Nbody)
+    } else {
+        Err(format!(
+            "the units are unclear: the motions suggest G near {typical:.1e}, which fits no named system. \
+             Name the file in a scene that gives `nbody.G` and `dt`"
+        ))
+    }
+}
+
+/// The acceleration and the depth of the potential at a particle, at G = 1, from a bounded sample of the others.
+fn field(table: &ParticleTable, at: usize, softening: f64) -> (DVec3, f64) {
+    let stride = table.len().div_ceil(1 << 16);
+    let typical_mass = table.masses[table.len() / 2];
+    let (mut acceleration, mut depth) = (DVec3::ZERO, 0.0);
+    for (index, &mass) in table.masses.iter().enumerate() {
+        let heavy = mass > 1e3 * typical_mass;
+        if heavy || index % stride == 0 {
+            let offset = table.positions[index] - table.positions[at];
+            if offset != DVec3::ZERO {
+                let squared = offset.length_squared() + softening * softening;
+                let term = mass * if heavy { 1.0 } else { stride as f64 } / squared.sqrt();
+                acceleration += offset * (term / squared);
+                depth += term;
+            }
+        }
+    }
+    (acceleration, depth)
+}
+
+/// The shortest time in which `body` and one of `others` fall together or pass each other.
+fn encounter_time(table: &ParticleTable, g: f64, body: usize, others: std::ops::Range<usize>) -> f64 {
+    let time = |other: usize| {
+        let distance = table.positions[body].distance(table.positions[other]);
+        let orbital_speed = (g * (table.masses[body] + table.masses[other]) / distance).sqrt();
+        let speed = orbital_speed.max(table.velocities[body].distance(table.velocities[other]));
+        if orbital_speed > 0.0 { distance / speed } else { f64::INFINITY }
+    };
+    others.map(time).filter(|&time| time > 0.0).fold(f64::INFINITY, f64::min)
+}
+
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+fn quantile(sorted: &[f64], fraction: f64) -> f64 {
+    sorted.get((fraction * sorted.len() as f64) as usize).copied().unwrap_or(0.0)
+}
+
+/// Rounds to a number that a user could have typed.
+fn two_digits(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}

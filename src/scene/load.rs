@@ -1,0 +1,78 @@
+//! A scene with its files read and its generators run.
+
+use std::ops::Range;
+
+use super::{Assets, Integrator, Scene, SetKind, fit};
+use crate::Result;
+use crate::formats::ParticleTable;
+
+/// All that a world is built from, in the user's units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadedScene {
+    /// The document. For a bare particle file it holds the settings that were chosen.
+    pub scene: Scene,
+    /// G. It acts only if `scene.nbody` is present.
+    pub gravitational_constant: f64,
+    /// All the sets, joined in the order of the input.
+    pub particles: ParticleTable,
+    /// Runs that cover `particles`, in order. None is empty. One entry of the document may give several.
+    pub sets: Vec<LoadedSet>,
+}
+
+/// What a run of particles has in common.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadedSet {
+    /// The rows of the table.
+    pub range: Range<usize>,
+    /// The rate, per unit time, at which velocities decay.
+    pub damping: f64,
+    /// The Plummer softening length. A pair uses the mean of its two squared lengths.
+    pub softening: f64,
+    /// Red, green and blue from 0 to 1, in sRGB.
+    pub color: Option<[f32; 3]>,
+    /// What the particles stand for.
+    pub kind: SetKind,
+    /// The label of the document's entry.
+    pub name: Option<String>,
+}
+
+impl Scene {
+    /// Validates the scene, reads its files and runs its generators.
+    pub fn load(&self, assets: &Assets) -> Result<LoadedScene> {
+        self.validate()?;
+        let gravitational_constant = self.gravitational_constant();
+        let common_softening = self.nbody.as_ref().map_or(0.0, |nbody| nbody.softening);
+        let (mut particles, mut sets) = (ParticleTable::default(), Vec::new());
+        for (index, set) in self.particles.iter().enumerate() {
+            let path = format!("particles[{index}]");
+            let source = set.load(&path, assets)?;
+            let start = particles.len();
+            particles.append(source.table, &path)?;
+            sets.extend(source.families.iter().filter(|family| !family.range.is_empty()).map(|family| LoadedSet {
+                range: start + family.range.start..start + family.range.end,
+                damping: set.damping,
+                softening: set.softening.unwrap_or(if self.fit_to_data { family.softening } else { common_softening }),
+                color: set.color.map(|color| color.0),
+                kind: family.kind,
+                name: set.name.clone(),
+            }));
+        }
+        let mut loaded = LoadedScene { scene: self.clone(), gravitational_constant, particles, sets };
+        if self.fit_to_data {
+            fit::fit_to_data(&mut loaded)?;
+        }
+        Ok(loaded)
+    }
+}
+
+impl LoadedScene {
+    /// The scene's integrator. Without `nbody` it is leapfrog.
+    pub fn integrator(&self) -> Integrator {
+        self.scene.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator)
+    }
+
+    /// A property of the sets, once for each particle.
+    pub fn per_particle<T: Clone>(&self, property: impl Fn(&LoadedSet) -> T) -> Vec<T> {
+        self.sets.iter().flat_map(|set| std::iter::repeat_n(property(set), set.range.len())).collect()
+    }
+}

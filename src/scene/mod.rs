@@ -1,0 +1,23 @@
+//! The scene document: its types, defaults and checks, and loading it into plain data.
+
+mod assets;
+mod check;
+mod document;
+mod fit;
+mod load;
+mod nbody;
+#[cfg(not(target_family = "wasm"))]
+mod open;
+mod particle_set;
+mod units;
+mod view;
+
+pub use assets::Assets;
+pub use document::Scene;
+pub use load::{LoadedScene, LoadedSet};
+pub use nbody::{Integrator, Method, Nbody, Precision};
+pub use particle_set::{Color, ParticleSet, Point};
+pub use units::Units;
+pub use view::View;
+
+pub use crate::formats::SetKind;

@@ -1,0 +1,107 @@
+//! One entry of the scene's `particles` list.
+
+use glam::{DQuat, DVec3};
+use serde::Deserialize;
+
+use super::{Assets, check};
+use crate::formats::{ParticleFile, ParticleTable, check_particle};
+use crate::{Error, Result};
+
+/// Particles from exactly one source, and what they have in common.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ParticleSet {
+    /// Source: a TIPSY file or a particle table, relative to the scene.
+    pub file: Option<String>,
+    /// Source: particles written out.
+    pub points: Option<Vec<Point>>,
+    /// Added to each position, after the rotation.
+    pub position: DVec3,
+    /// Added to each velocity, after the rotation.
+    pub velocity: DVec3,
+    /// Turns positions and velocities about the source's origin.
+    pub rotation: DQuat,
+    /// The rate, per unit time, at which velocities decay.
+    pub damping: f64,
+    /// Overrides `nbody.softening`. A pair uses the mean of its two squared lengths.
+    pub softening: Option<f64>,
+    /// A label.
+    pub name: Option<String>,
+    /// The colour in which the set is drawn.
+    pub color: Option<Color>,
+}
+
+impl ParticleSet {
+    pub(super) fn validate(&self, path: &str) -> Result<()> {
+        let sources = [("file", self.file.is_some()), ("points", self.points.is_some())];
+        let given = sources.iter().filter(|source| source.1).count();
+        if given != 1 {
+            let keys = sources.map(|source| source.0).join(", ");
+            return Err(Error::input(path, format!("needs exactly one source of particles ({keys}), and has {given}")));
+        }
+        for (index, point) in self.points.iter().flatten().enumerate() {
+            check_particle(point.mass, point.position, point.velocity)
+                .map_err(|cause| Error::input(format!("{path}.points[{index}]"), cause))?;
+        }
+        check::finite(path, "position", self.position)?;
+        check::finite(path, "velocity", self.velocity)?;
+        check::rotation(path, "rotation", self.rotation)?;
+        check::non_negative(path, "damping", self.damping)?;
+        check::non_negative(path, "softening", self.softening.unwrap_or(0.0))
+    }
+
+    /// The set's particles, turned, placed and launched.
+    pub(super) fn load(&self, path: &str, assets: &Assets) -> Result<ParticleFile> {
+        let mut source = if let Some(name) = &self.file {
+            ParticleFile::read(name, assets.get(name)?)?
+        } else {
+            let mut table = ParticleTable::default();
+            self.points.iter().flatten().for_each(|point| table.push(point.mass, point.position, point.velocity));
+            table.into()
+        };
+        let rotation = self.rotation.normalize();
+        let ParticleTable { masses, positions, velocities } = &mut source.table;
+        for (index, ((&mass, x), v)) in masses.iter().zip(positions).zip(velocities).enumerate() {
+            if rotation != DQuat::IDENTITY {
+                (*x, *v) = (rotation * *x, rotation * *v);
+            }
+            (*x, *v) = (*x + self.position, *v + self.velocity);
+            check_particle(mass, *x, *v).map_err(|cause| Error::input(format!("{path}, particle {index}"), cause))?;
+        }
+        Ok(source)
+    }
+}
+
+/// One particle.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Point {
+    /// 1 by default, and 0 for a tracer.
+    pub mass: f64,
+    /// The origin by default.
+    pub position: DVec3,
+    /// At rest by default.
+    pub velocity: DVec3,
+}
+
+impl Default for Point {
+    fn default() -> Self {
+        Self { mass: 1.0, position: DVec3::ZERO, velocity: DVec3::ZERO }
+    }
+}
+
+/// Red, green and blue from 0 to 1, in sRGB. A scene writes it as `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Color(pub [f32; 3]);
+
+impl TryFrom<String> for Color {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+        let packed = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let [_, channels @ ..] = packed.ok_or_else(|| format!("`{text}` is not a colour like #ffcc00"))?.to_be_bytes();
+        Ok(Self(channels.map(|channel| f32::from(channel) / 255.0)))
+    }
+}

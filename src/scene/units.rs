@@ -1,0 +1,35 @@
+//! Named systems of units.
+
+use serde::Deserialize;
+
+/// The units of a scene's numbers. They only set the constant of gravitation: nothing is converted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Units {
+    /// Any units in which G = 1.
+    #[default]
+    Nbody,
+    /// Metres, seconds and kilograms.
+    #[serde(alias = "SI")]
+    Si,
+    /// Astronomical units, Julian years and solar masses.
+    Solar,
+    /// Kiloparsecs, km/s and solar masses. The unit of time is then 0.978 Gyr.
+    Galactic,
+}
+
+impl Units {
+    /// G, from CODATA 2018 and the IAU's solar mass parameter, astronomical unit and parsec.
+    pub fn gravitational_constant(self) -> f64 {
+        const SUN_GM: f64 = 1.327_124_400_41e20;
+        const AU: f64 = 149_597_870_700.0;
+        const YEAR: f64 = 365.25 * 86_400.0;
+        const KILOPARSEC: f64 = AU * 648e6 / std::f64::consts::PI;
+        match self {
+            Self::Nbody => 1.0,
+            Self::Si => 6.6743e-11,
+            Self::Solar => SUN_GM * YEAR * YEAR / (AU * AU * AU),
+            Self::Galactic => SUN_GM / KILOPARSEC / 1e6,
+        }
+    }
+}
