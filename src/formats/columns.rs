@@ -105,14 +105,15 @@ impl Layout {
     fn named(header: &Line) -> Result<Self, Fault> {
         let names = &header.cells;
         let fail = |cause| Err((header.offset, cause));
-        // An exact name beats an alias, so that `v` (a speed) or `u` (a heat) may stand beside `vx`, `vy` and `vz`.
-        let exact = |which: usize| names.iter().any(|name| simplified(name) == NAMES[which]);
+        // Beside velocities with fuller names, `v` is a speed and `u` a heat.
+        let is_letter = |name: &str| simplified(name).len() == 1;
+        let named_in_full = names.iter().any(|name| column(name) >= Some(4) && !is_letter(name));
         let mut cells: [Option<usize>; 7] = [None; 7];
         let mut unknown = Vec::new();
         for (cell, name) in names.iter().enumerate() {
             match column(name) {
                 None => unknown.push(name.as_str()),
-                Some(which) if which > 0 && exact(which) && simplified(name) != NAMES[which] => {}
+                Some(4..) if named_in_full && is_letter(name) => {}
                 Some(which) => {
                     if let Some(other) = cells[which].replace(cell) {
                         return fail(format!("columns `{}` and `{name}` both give {}", names[other], NAMES[which]));

@@ -7,7 +7,7 @@ pub mod table;
 pub mod tipsy;
 
 pub use particles::{Family, MAX_PARTICLES, ParticleFile, ParticleTable, SetKind};
-pub(crate) use particles::check_particle;
+pub(crate) use particles::{check_count, check_particle};
 
 /// The entry of `known` that a user who typed `word` most likely meant.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -80,7 +80,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<ParticleFile> {
             let vector = |i: usize| DVec3::new(real(i), real(i + 1), real(i + 2));
             let (mass, position, velocity) = (real(0), vector(1), vector(4));
             check_particle(mass, position, velocity)
-                .map_err(|cause| Error::input(format!("{name}, particle {index}"), cause))?;
+                .map_err(|cause| Error::input(format!("{name}, particle {}", index + 1), cause))?;
             file.table.push(mass, position, velocity);
             softening += real(record.softening_word);
             at += 4 * record.words;
@@ -109,7 +109,7 @@ pub fn write(mut out: impl Write, table: &ParticleTable, families: &[Family], ti
             table.velocities[index].write_to_slice(&mut reals[4..7]);
             reals[record.softening_word] = softening;
             if let Some(real) = reals.iter().find(|real| real.abs() > f64::from(f32::MAX)) {
-                return Err(io::Error::other(format!("particle {index}: {real:e} is too large for TIPSY's f32")));
+                return Err(io::Error::other(format!("particle {}: {real:e} is too large for TIPSY's f32", index + 1)));
             }
             out.write_all(reals.map(|real| (real as f32).to_be_bytes())[..record.words].as_flattened())?;
         }

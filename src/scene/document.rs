@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use super::{Nbody, ParticleSet, Units, View, check};
-use crate::formats::nearest;
+use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -98,7 +98,8 @@ impl Scene {
         check::positive("", "dt", self.dt)?;
         check::finite("", "gravity", self.gravity)?;
         self.nbody.as_ref().map_or(Ok(()), Nbody::validate)?;
-        self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))
+        self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))?;
+        check_count(self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add), "particles")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::generators::Context;
 use super::{Assets, Integrator, Scene, SetKind, fit};
 use crate::Result;
 use crate::formats::ParticleTable;
@@ -45,7 +46,8 @@ impl Scene {
         let (mut particles, mut sets) = (ParticleTable::default(), Vec::new());
         for (index, set) in self.particles.iter().enumerate() {
             let path = format!("particles[{index}]");
-            let source = set.load(&path, assets)?;
+            let source =
+                set.load(&Context { g: gravitational_constant, seed: self.seed, set: index, path: &path }, assets)?;
             let start = particles.len();
             particles.append(source.table, &path)?;
             sets.extend(source.families.iter().filter(|family| !family.range.is_empty()).map(|family| LoadedSet {

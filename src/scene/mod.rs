@@ -4,6 +4,7 @@ mod assets;
 mod check;
 mod document;
 mod fit;
+mod generators;
 mod load;
 mod nbody;
 #[cfg(not(target_family = "wasm"))]
@@ -14,6 +15,7 @@ mod view;
 
 pub use assets::Assets;
 pub use document::Scene;
+pub use generators::{ColdSphere, Galaxy, Hernquist, Orbit, Orbits, Plummer};
 pub use load::{LoadedScene, LoadedSet};
 pub use nbody::{Integrator, Method, Nbody, Precision};
 pub use particle_set::{Color, ParticleSet, Point};

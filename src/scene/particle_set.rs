@@ -3,7 +3,8 @@
 use glam::{DQuat, DVec3};
 use serde::Deserialize;
 
-use super::{Assets, check};
+use super::generators::{Context, Generator};
+use super::{Assets, ColdSphere, Galaxy, Hernquist, Orbits, Plummer, check};
 use crate::formats::{ParticleFile, ParticleTable, check_particle};
 use crate::{Error, Result};
 
@@ -15,6 +16,16 @@ pub struct ParticleSet {
     pub file: Option<String>,
     /// Source: particles written out.
     pub points: Option<Vec<Point>>,
+    /// Source: a Plummer sphere.
+    pub plummer: Option<Plummer>,
+    /// Source: a Hernquist sphere.
+    pub hernquist: Option<Hernquist>,
+    /// Source: a disc galaxy.
+    pub galaxy: Option<Galaxy>,
+    /// Source: a uniform ball at rest.
+    pub cold_sphere: Option<ColdSphere>,
+    /// Source: bodies from orbital elements.
+    pub orbits: Option<Orbits>,
     /// Added to each position, after the rotation.
     pub position: DVec3,
     /// Added to each velocity, after the rotation.
@@ -32,13 +43,34 @@ pub struct ParticleSet {
 }
 
 impl ParticleSet {
+    fn generators(&self) -> [(&'static str, Option<&dyn Generator>); 5] {
+        [
+            ("plummer", self.plummer.as_ref().map(|it| it as _)),
+            ("hernquist", self.hernquist.as_ref().map(|it| it as _)),
+            ("galaxy", self.galaxy.as_ref().map(|it| it as _)),
+            ("coldSphere", self.cold_sphere.as_ref().map(|it| it as _)),
+            ("orbits", self.orbits.as_ref().map(|it| it as _)),
+        ]
+    }
+
+    fn generator(&self) -> Option<(&'static str, &dyn Generator)> {
+        self.generators().into_iter().find_map(|(key, generator)| Some((key, generator?)))
+    }
+
+    /// The number of particles that the set's generator makes, if it has one.
+    pub(super) fn generated_count(&self) -> usize {
+        self.generator().map_or(0, |(_, generator)| generator.count())
+    }
+
     pub(super) fn validate(&self, path: &str) -> Result<()> {
-        let sources = [("file", self.file.is_some()), ("points", self.points.is_some())];
+        let mut sources = vec![("file", self.file.is_some()), ("points", self.points.is_some())];
+        sources.extend(self.generators().map(|(key, generator)| (key, generator.is_some())));
         let given = sources.iter().filter(|source| source.1).count();
         if given != 1 {
-            let keys = sources.map(|source| source.0).join(", ");
+            let keys = sources.iter().map(|source| source.0).collect::<Vec<_>>().join(", ");
             return Err(Error::input(path, format!("needs exactly one source of particles ({keys}), and has {given}")));
         }
+        self.generator().map_or(Ok(()), |(key, generator)| generator.validate(&format!("{path}.{key}")))?;
         for (index, point) in self.points.iter().flatten().enumerate() {
             check_particle(point.mass, point.position, point.velocity)
                 .map_err(|cause| Error::input(format!("{path}.points[{index}]"), cause))?;
@@ -51,9 +83,12 @@ impl ParticleSet {
     }
 
     /// The set's particles, turned, placed and launched.
-    pub(super) fn load(&self, path: &str, assets: &Assets) -> Result<ParticleFile> {
+    pub(super) fn load(&self, context: &Context, assets: &Assets) -> Result<ParticleFile> {
+        let path = context.path;
         let mut source = if let Some(name) = &self.file {
             ParticleFile::read(name, assets.get(name)?)?
+        } else if let Some((_, generator)) = self.generator() {
+            generator.generate(context)?
         } else {
             let mut table = ParticleTable::default();
             self.points.iter().flatten().for_each(|point| table.push(point.mass, point.position, point.velocity));
@@ -66,7 +101,8 @@ impl ParticleSet {
                 (*x, *v) = (rotation * *x, rotation * *v);
             }
             (*x, *v) = (*x + self.position, *v + self.velocity);
-            check_particle(mass, *x, *v).map_err(|cause| Error::input(format!("{path}, particle {index}"), cause))?;
+            check_particle(mass, *x, *v)
+                .map_err(|cause| Error::input(format!("{path}, particle {}", index + 1), cause))?;
         }
         Ok(source)
     }
