@@ -2,8 +2,10 @@
 
 mod error;
 pub mod formats;
+mod nbody;
 mod parallel;
 pub mod reference;
 pub mod scene;
 
 pub use error::{Error, Result};
+pub use nbody::CpuParticles;

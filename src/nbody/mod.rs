@@ -1,0 +1,5 @@
+//! Mutual gravity.
+
+mod cpu;
+
+pub use cpu::CpuParticles;
