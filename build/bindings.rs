@@ -1,0 +1,84 @@
+//! The Rust struct through which a kernel is dispatched.
+//!
+//! It has a field for each buffer, for each `override`, and for each member of the uniform named `params`.
+
+use heck::ToShoutySnakeCase;
+use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
+
+use crate::link::Shader;
+use crate::types::Types;
+
+pub fn of(shader: &Shader, types: &mut Types) -> Result<String, String> {
+    if shader.is_kernel() { kernel(shader, types) } else { drawing(shader, types) }
+}
+
+fn kernel(shader: &Shader, types: &mut Types) -> Result<String, String> {
+    let module = &shader.module;
+    let (mut fields, mut binds) = (String::new(), String::new());
+    for (_, global) in module.global_variables.iter() {
+        let (Some(name), Some(binding)) = (&global.name, &global.binding) else { continue };
+        let slot = binding.binding;
+        match &module.types[global.ty].inner {
+            TypeInner::Struct { members, span } if name == "params" => {
+                binds += &format!("arguments.params({slot}, {span});");
+                for member in members {
+                    let field = member.name.as_deref().expect("WGSL members are named");
+                    fields += &format!("pub {field}: {},", types.name(module, member.ty)?);
+                    binds += &format!("arguments.param({}, self.{field});", member.offset);
+                }
+            }
+            _ => {
+                fields += &format!("pub {name}: &'a crate::gpu::Buffer<{}>,", types.item(module, global.ty)?);
+                binds += &format!("arguments.buffer({slot}, self.{name});");
+            }
+        }
+    }
+    for (_, constant) in module.overrides.iter() {
+        let name = constant.name.as_deref().expect("WGSL overrides are named");
+        let field = name.to_lowercase();
+        fields += &format!("pub {field}: {},", types.name(module, constant.ty)?);
+        binds += &format!("arguments.specialise(self.{field}.into());");
+    }
+
+    let [workgroup_size @ (32 | 64 | 128 | 256), 1, 1] = module.entry_points[0].workgroup_size else {
+        return Err("the workgroup size must be 32, 64, 128 or 256".into());
+    };
+    let (name, label, constants) = (shader.type_name(), shader.path.join("_"), constants(module));
+    let Shader { portable, with_subgroups, .. } = shader;
+    let overrides: Vec<_> = module.overrides.iter().filter_map(|(_, constant)| constant.name.as_ref()).collect();
+    Ok(format!(
+        "#[derive(Clone, Copy)] pub struct {name}<'a> {{ {fields} }}
+         impl {name}<'_> {{ {constants} }}
+         impl crate::gpu::Kernel for {name}<'_> {{
+             const SHADER: &'static crate::gpu::Shader = &crate::gpu::Shader {{
+                 name: {label:?}, workgroup_size: {workgroup_size}, overrides: &{overrides:?},
+                 portable: {portable:?}, with_subgroups: {with_subgroups:?},
+             }};
+             fn bind(&self, arguments: &mut crate::gpu::Arguments) {{ {binds} }}
+         }}\n"
+    ))
+}
+
+/// A vertex and fragment shader is its source, and the structs of its buffers.
+fn drawing(shader: &Shader, types: &mut Types) -> Result<String, String> {
+    for (_, global) in shader.module.global_variables.iter() {
+        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
+            types.item(&shader.module, global.ty)?;
+        }
+    }
+    let source = shader.portable.as_ref().ok_or("only kernels may use subgroups")?;
+    Ok(format!("pub const {}: &str = {source:?};\n", shader.type_name().to_shouty_snake_case()))
+}
+
+/// The kernel's `u32` and `f32` constants, so that the host never repeats a tile size.
+fn constants(module: &Module) -> String {
+    let declare = |constant: &naga::Constant| {
+        let name = constant.name.as_ref()?;
+        match module.global_expressions[constant.init] {
+            Expression::Literal(Literal::U32(value)) => Some(format!("pub const {name}: u32 = {value};")),
+            Expression::Literal(Literal::F32(value)) => Some(format!("pub const {name}: f32 = {value:?};")),
+            _ => None,
+        }
+    };
+    module.constants.iter().filter_map(|(_, constant)| declare(constant)).collect()
+}

@@ -1,0 +1,62 @@
+//! Turns one shader file and its imports into plain, validated WGSL.
+
+use std::path::Path;
+
+use heck::ToUpperCamelCase;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use wesl::{ManglerKind, Wesl};
+
+/// A file with an entry point, linked with and without `@if(subgroups)`.
+pub struct Shader {
+    /// The folders and the file's stem.
+    pub path: Vec<String>,
+    pub portable: Option<String>,
+    pub with_subgroups: Option<String>,
+    pub module: naga::Module,
+}
+
+impl Shader {
+    /// Gives `None` for a file that is only imported.
+    pub fn link(root: &Path, file: &Path) -> Result<Option<Self>, String> {
+        let text = std::fs::read_to_string(file).map_err(|error| error.to_string())?;
+        if !["@compute", "@vertex", "@fragment"].iter().any(|stage| text.contains(stage)) {
+            return Ok(None);
+        }
+        let stem = file.strip_prefix(root).expect("the file was found under the root").with_extension("");
+        let path: Vec<String> = stem.iter().map(|part| part.to_string_lossy().into_owned()).collect();
+
+        let plain = resolve_imports(root, &path, false)?;
+        let fast = resolve_imports(root, &path, true)?;
+        let module = validate(&fast)?;
+        if plain != fast {
+            validate(&plain)?;
+        }
+        let uses_subgroups = |source: &String| source.contains("subgroup");
+        let portable = Some(plain).filter(|source| !uses_subgroups(source));
+        Ok(Some(Self { path, portable, with_subgroups: Some(fast).filter(uses_subgroups), module }))
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.module.entry_points[0].stage == naga::ShaderStage::Compute
+    }
+
+    /// `nbody/tree/walk` is `TreeWalk`, in the module `nbody`.
+    pub fn type_name(&self) -> String {
+        self.path[1..].join("_").to_upper_camel_case()
+    }
+}
+
+fn resolve_imports(root: &Path, path: &[String], subgroups: bool) -> Result<String, String> {
+    let module = format!("package::{}", path.join("::")).parse().map_err(|error| format!("{error}"))?;
+    let mut linker = Wesl::new(root);
+    linker.set_mangler(ManglerKind::None).set_feature("subgroups", subgroups);
+    Ok(linker.compile(&module).map_err(|error| error.to_string())?.to_string())
+}
+
+fn validate(source: &str) -> Result<naga::Module, String> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SUBGROUP)
+        .validate(&module)
+        .map_err(|error| error.emit_to_string(source))?;
+    Ok(module)
+}

@@ -1,0 +1,118 @@
+//! Capturing a recording as a CUDA graph.
+
+use std::collections::BTreeMap;
+
+use cudarc::driver::{CudaFunction, CudaGraph, CudaSlice, DevicePtr, LaunchConfig, PushKernelArg, result, sys};
+use rayon::prelude::*;
+
+use super::{Cuda, compiler, emit};
+use crate::Result;
+use crate::gpu::Recording;
+use crate::gpu::recording::{Command, Dispatch, Grid, KernelKey};
+
+pub(super) struct Graph {
+    /// An empty recording has none.
+    graph: Option<CudaGraph>,
+    _params: CudaSlice<u8>,
+}
+
+impl Graph {
+    pub fn launch(&self) -> Result<()> {
+        Ok(self.graph.as_ref().map_or(Ok(()), CudaGraph::launch)?)
+    }
+}
+
+pub(super) struct Loaded {
+    function: CudaFunction,
+    /// The binding behind each of the function's parameters.
+    slots: Vec<u32>,
+    /// How many workgroups the device runs at once.
+    resident_workgroups: u32,
+}
+
+fn key(dispatch: &Dispatch) -> (KernelKey, bool) {
+    (dispatch.key(), matches!(dispatch.grid, Grid::Indirect(..)))
+}
+
+impl Cuda {
+    pub(super) fn capture(&self, recording: &Recording) -> Result<Graph> {
+        self.load_kernels(recording)?;
+        let (block, offsets) = recording.packed_params();
+        let params = self.stream.clone_htod(&block)?;
+        let base = params.device_ptr(&self.stream).0;
+        let mut addresses = offsets.iter().map(|offset| base + offset);
+
+        self.stream.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+        let issued = recording.commands.iter().try_for_each(|command| self.issue(command, &mut addresses));
+        let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+        let graph = self.stream.end_capture(flags);
+        issued?;
+        Ok(Graph { graph: graph?, _params: params })
+    }
+
+    /// Compiles the kernels that are new to this device, all at once.
+    fn load_kernels(&self, recording: &Recording) -> Result<()> {
+        let mut kernels = self.kernels.borrow_mut();
+        let missing: BTreeMap<_, _> = (recording.dispatches())
+            .filter(|dispatch| !kernels.contains_key(&key(dispatch)))
+            .map(|dispatch| (key(dispatch), (dispatch.shader, dispatch.overrides())))
+            .collect();
+        let (context, subgroups) = (self.stream.context(), self.info.subgroups);
+        let capability = context.compute_capability()?;
+        let processors = context.attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32;
+        let loaded = missing.into_par_iter().map(|(key, (shader, overrides))| {
+            let translation = emit::translate(shader.name, shader.source(subgroups)?, &overrides, key.1)?;
+            let binary = compiler::compile(shader.name, &translation.source, capability)?;
+            let function = context.load_module(binary)?.load_function(shader.name)?;
+            let each = function.occupancy_max_active_blocks_per_multiprocessor(shader.workgroup_size, 0, None)?;
+            Ok((key, Loaded { function, slots: translation.slots, resident_workgroups: each * processors }))
+        });
+        kernels.extend(loaded.collect::<Result<Vec<_>>>()?);
+        Ok(())
+    }
+
+    fn issue(&self, command: &Command, params: &mut impl Iterator<Item = sys::CUdeviceptr>) -> Result<()> {
+        let stream = self.raw_stream()?;
+        match command {
+            Command::Dispatch(dispatch) => self.launch(dispatch, params.next().expect("every dispatch has params"))?,
+            Command::Copy { from, bytes, to, offset } => {
+                let (from, to) = (self.address(from) + bytes.start, self.address(to) + offset);
+                // SAFETY: the recording checked both ranges, and keeps both buffers alive.
+                unsafe { result::memcpy_dtod_async(to, from, (bytes.end - bytes.start) as usize, stream) }?;
+            }
+            Command::Clear(memory, bytes) => {
+                let start = self.address(memory) + bytes.start;
+                // SAFETY: as for a copy.
+                unsafe { result::memset_d8_async(start, 0, (bytes.end - bytes.start) as usize, stream) }?;
+            }
+            // CUDA's watchdog times each kernel, not the graph.
+            Command::Work(_) => {}
+        }
+        Ok(())
+    }
+
+    fn launch(&self, dispatch: &Dispatch, params: sys::CUdeviceptr) -> Result<()> {
+        let kernels = self.kernels.borrow();
+        let kernel = &kernels[&key(dispatch)];
+        let address = |slot: &u32| {
+            let buffer = dispatch.arguments.buffers.iter().find(|(bound, _)| bound == slot);
+            buffer.map_or(params, |(_, memory)| self.address(memory))
+        };
+        let mut pointers: Vec<_> = kernel.slots.iter().map(address).collect();
+        let [x, y] = match &dispatch.grid {
+            Grid::Fixed(grid) => *grid,
+            Grid::Indirect(counts, offset) => {
+                pointers.push(self.address(counts) + offset);
+                [kernel.resident_workgroups, 1]
+            }
+        };
+        let mut launch = self.stream.launch_builder(&kernel.function);
+        for pointer in &pointers {
+            launch.arg(pointer);
+        }
+        let block_dim = (dispatch.shader.workgroup_size, 1, 1);
+        // SAFETY: the parameters are the pointers that the translation declared, in its order.
+        unsafe { launch.launch(LaunchConfig { grid_dim: (x, y, 1), block_dim, shared_mem_bytes: 0 }) }?;
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+use super::testing::gpu_tests;
+use super::*;
+
+gpu_tests! {
+    async fn a_read_shows_the_moment_it_was_asked_for(gpu) {
+        let buffer = gpu.buffer::<u32>("numbers", 3).unwrap();
+        let mut reads = Vec::new();
+        for round in 0..20 {
+            gpu.write(&buffer, 1, &[round]).unwrap();
+            reads.push((round, gpu.read(&buffer)));
+        }
+        for (round, read) in reads.into_iter().rev() {
+            assert_eq!(read.await.unwrap(), [0, round, 0]);
+        }
+    }
+
+    async fn commands_run_in_order(gpu) {
+        let (from, to) = (gpu.upload("numbers", &[1u32, 2, 3, 4]).unwrap(), gpu.buffer("numbers", 4).unwrap());
+        let mut recording = Recording::default();
+        recording.copy(&from, 2..4, &to, 1);
+        recording.clear(&from);
+        gpu.run_once(recording).unwrap();
+        assert_eq!(gpu.read(&to).await.unwrap(), [0, 3, 4, 0]);
+        assert_eq!(gpu.read(&from).await.unwrap(), [0; 4]);
+    }
+
+    async fn an_indirect_dispatch_takes_its_size_from_the_device(gpu) {
+        use glam::Vec4;
+        let ones = gpu.upload("vectors", &[Vec4::ONE; 1000]).unwrap();
+        let (velocities, moved) = (gpu.buffer("vectors", 1000).unwrap(), gpu.buffer("vectors", 1000).unwrap());
+        let drift = crate::shaders::particles::Drift {
+            count: 1000, dt: 1.0, kick: 1.0, damp_after: 0,
+            positions: &ones, accelerations: &ones, velocities: &velocities, next_positions: &moved,
+        };
+        let mut recording = Recording::default();
+        recording.dispatch_indirect(drift, &gpu.upload("counts", &[9, 2, 1, 1]).unwrap(), 1);
+        gpu.run_once(recording).unwrap();
+        assert_eq!(gpu.read(&moved).await.unwrap().iter().filter(|position| position.x == 2.0).count(), 512);
+    }
+
+    async fn a_buffer_past_the_limit_is_refused_by_name(gpu) {
+        let message = gpu.buffer::<glam::Vec4>("particles", 9_000_000).err().unwrap().to_string();
+        assert!(message.contains("9000000 particles") && message.contains("holds 8388608"), "{message}");
+    }
+
+    async fn dropped_buffers_give_their_memory_back(gpu) {
+        let before = gpu.allocated_bytes();
+        let buffer = gpu.buffer::<u32>("numbers", 256).unwrap();
+        assert_eq!(gpu.allocated_bytes(), before + 1024);
+        drop(buffer);
+        assert_eq!(gpu.allocated_bytes(), before);
+    }
+
+    async fn webgpu_compiles_every_kernel(gpu) {
+        let Some(webgpu) = gpu.webgpu() else { continue };
+        for &shader in crate::shaders::KERNELS.iter().filter(|shader| shader.source(gpu.info().subgroups).is_ok()) {
+            let arguments = Arguments { overrides: vec![1.0; shader.overrides.len()], ..Default::default() };
+            let dispatch = recording::Dispatch { shader, arguments, grid: recording::Grid::Fixed([1, 1]) };
+            gpu.checked(|| webgpu.pipeline(&dispatch)).await.unwrap_or_else(|error| panic!("{}: {error}", shader.name));
+        }
+    }
+}

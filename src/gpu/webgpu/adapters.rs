@@ -1,0 +1,99 @@
+//! Choosing an adapter, and asking it for all that the kernels can use.
+
+use wgpu::{DeviceType, Features};
+
+use super::WebGpu;
+use super::faults::Fault;
+use crate::gpu::devices::no_such_device;
+use crate::gpu::engine::StagingRing;
+use crate::gpu::{Api, DeviceInfo, GpuOptions};
+use crate::{Error, Result};
+
+impl WebGpu {
+    pub(in crate::gpu) async fn devices() -> Result<Vec<DeviceInfo>> {
+        let (_, adapters) = adapters().await?;
+        let describe =
+            |(index, adapter): (usize, &wgpu::Adapter)| describe(index, adapter, adapter.features(), &adapter.limits());
+        Ok(adapters.iter().enumerate().map(describe).collect())
+    }
+
+    pub(in crate::gpu) async fn open(options: GpuOptions) -> Result<Self> {
+        let (instance, adapters) = adapters().await?;
+        let adapter = adapters.get(options.index).cloned();
+        let adapter = adapter.ok_or_else(|| no_such_device(Api::WebGpu, options.index, adapters.len()))?;
+
+        let wanted = if options.without_subgroups { Features::empty() } else { Features::SUBGROUP };
+        let required_features = adapter.features() & wanted;
+        let mut required_limits = wgpu::Limits::default();
+        if !options.default_limits {
+            // Only sizes are raised, so that a kernel which runs here runs everywhere.
+            let offered = adapter.limits();
+            required_limits.max_buffer_size = offered.max_buffer_size;
+            required_limits.max_storage_buffer_binding_size = offered.max_storage_buffer_binding_size;
+            required_limits.max_texture_dimension_2d = offered.max_texture_dimension_2d;
+        }
+        let info = describe(options.index, &adapter, required_features, &required_limits);
+        let (device, queue) = adapter
+            .request_device(&wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() })
+            .await
+            .map_err(|error| Error::device(format!("{} would not open: {error}", info.name)))?;
+        Ok(Self {
+            #[cfg(not(target_family = "wasm"))]
+            waiter: crate::gpu::waiter::Waiter::new(),
+            fault: Fault::of(&device),
+            pipelines: Default::default(),
+            staging: StagingRing::new(),
+            instance,
+            adapter,
+            device,
+            queue,
+            info,
+        })
+    }
+}
+
+fn describe(index: usize, adapter: &wgpu::Adapter, features: Features, limits: &wgpu::Limits) -> DeviceInfo {
+    let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();
+    DeviceInfo {
+        api: Api::WebGpu,
+        index,
+        // Browsers may withhold the name.
+        name: if name.is_empty() { "the browser's GPU".into() } else { name },
+        software: device_type == DeviceType::Cpu,
+        subgroups: features.contains(Features::SUBGROUP),
+        largest_buffer: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size),
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+async fn adapters() -> Result<(wgpu::Instance, Vec<wgpu::Adapter>)> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Checking each indirect dispatch costs another dispatch, and ours come from our own kernels.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::PRIMARY).await;
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    if adapters.is_empty() {
+        return Err(Error::device(
+            "no Vulkan, Metal or Direct3D device was found: install your GPU's driver, or a software one such as \
+             Debian's mesa-vulkan-drivers",
+        ));
+    }
+    Ok((instance, adapters))
+}
+
+#[cfg(target_family = "wasm")]
+async fn adapters() -> Result<(wgpu::Instance, Vec<wgpu::Adapter>)> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let options =
+        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let adapter = instance.request_adapter(&options).await.map_err(|_| {
+        Error::device("the browser offers no WebGPU adapter: its GPU may be blocked, or hardware acceleration off")
+    })?;
+    Ok((instance, vec![adapter]))
+}

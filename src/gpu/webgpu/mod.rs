@@ -1,0 +1,102 @@
+//! The wgpu engine, for browsers and for Vulkan, Metal and Direct3D.
+
+mod adapters;
+mod faults;
+mod program;
+mod readback;
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use wgpu::BufferUsages;
+
+use super::buffer::Memory;
+use super::engine::{Engine, Pending, Staged, StagingRing};
+use super::recording::KernelKey;
+use super::{Buffer, DeviceInfo, Program, Recording};
+use crate::Result;
+use faults::Fault;
+
+pub(crate) struct WebGpu {
+    #[cfg(not(target_family = "wasm"))]
+    waiter: super::waiter::Waiter,
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    info: DeviceInfo,
+    pipelines: RefCell<BTreeMap<KernelKey, wgpu::ComputePipeline>>,
+    staging: StagingRing<OwnedBuffer>,
+    fault: Fault,
+}
+
+/// On the web, dropping a buffer frees nothing until the garbage collector comes.
+struct OwnedBuffer(wgpu::Buffer);
+
+impl Drop for OwnedBuffer {
+    fn drop(&mut self) {
+        // Natively, a drop waits for queued writes, where a destroy would fail them.
+        if cfg!(target_family = "wasm") {
+            self.0.destroy();
+        }
+    }
+}
+
+fn raw(memory: &Memory) -> &wgpu::Buffer {
+    &memory.handle::<OwnedBuffer>().0
+}
+
+impl<T> Buffer<T> {
+    /// The buffer as wgpu knows it, for drawing. It must belong to a WebGPU device.
+    pub fn webgpu(&self) -> &wgpu::Buffer {
+        raw(self.memory())
+    }
+}
+
+impl WebGpu {
+    fn create_buffer(&self, label: &str, size: u64, usage: BufferUsages) -> OwnedBuffer {
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        OwnedBuffer(self.device.create_buffer(&descriptor))
+    }
+}
+
+impl Engine for WebGpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, label: &str, bytes: u64) -> Result<Box<dyn Any>> {
+        let bound = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT;
+        let drawn = BufferUsages::VERTEX | BufferUsages::INDEX;
+        let copied = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Ok(Box::new(self.create_buffer(label, bytes, bound | drawn | copied)))
+    }
+
+    fn write(&self, memory: &Memory, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.queue.write_buffer(raw(memory), offset, bytes);
+        self.check()
+    }
+
+    fn compile(&self, recording: &Recording) -> Result<Box<dyn Any>> {
+        Ok(Box::new(self.bind(recording)?))
+    }
+
+    fn run(&self, programs: &mut dyn Iterator<Item = &Program>) -> Result<()> {
+        self.replay(programs);
+        self.check()
+    }
+
+    fn read(&self, memory: &Memory, bytes: Range<u64>) -> Result<Pending<Box<dyn Staged>>> {
+        self.check().map(|()| self.stage(raw(memory), bytes))
+    }
+
+    fn idle(&self) -> Result<Pending<()>> {
+        self.check().map(|()| self.work_done())
+    }
+
+    fn check(&self) -> Result<()> {
+        self.fault.check()
+    }
+}

@@ -1,0 +1,145 @@
+//! Replaying recordings in as few passes as they allow.
+
+use std::num::NonZero;
+
+use wgpu::BufferUsages;
+
+use super::{OwnedBuffer, WebGpu, raw};
+use crate::Result;
+use crate::gpu::recording::{Command, Dispatch, Grid};
+use crate::gpu::{Program, Recording};
+
+/// The GPU starts on a long run of steps while the rest is still being encoded.
+const COMMANDS_PER_SUBMISSION: usize = 512;
+/// About a tenth of a second on an integrated GPU. Windows resets the device after two seconds.
+const OPERATIONS_PER_SUBMISSION: u64 = 1 << 35;
+
+/// A pipeline and bind group for each of a recording's dispatches.
+pub(super) struct Bound {
+    dispatches: Vec<(wgpu::ComputePipeline, wgpu::BindGroup)>,
+    _params: OwnedBuffer,
+}
+
+impl WebGpu {
+    pub(super) fn bind(&self, recording: &Recording) -> Result<Bound> {
+        let (block, offsets) = recording.packed_params();
+        let params = self.create_buffer("params", block.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&params.0, 0, &block);
+
+        let bind = |(dispatch, offset): (&Dispatch, u64)| {
+            let pipeline = self.pipeline(dispatch)?;
+            let arguments = &dispatch.arguments;
+            let own_params =
+                wgpu::BufferBinding { buffer: &params.0, offset, size: NonZero::new(arguments.params.len() as u64) };
+            let entries: Vec<_> = (arguments.buffers.iter())
+                .map(|(slot, memory)| (*slot, raw(memory).as_entire_buffer_binding()))
+                .chain(arguments.params_slot.map(|slot| (slot, own_params)))
+                .map(|(binding, buffer)| wgpu::BindGroupEntry {
+                    binding,
+                    resource: wgpu::BindingResource::Buffer(buffer),
+                })
+                .collect();
+            let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some(dispatch.shader.name),
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &entries,
+            });
+            Ok((pipeline, group))
+        };
+        let dispatches = recording.dispatches().zip(offsets).map(bind).collect::<Result<_>>()?;
+        Ok(Bound { dispatches, _params: params })
+    }
+
+    pub(in crate::gpu) fn pipeline(&self, dispatch: &Dispatch) -> Result<wgpu::ComputePipeline> {
+        if let Some(pipeline) = self.pipelines.borrow().get(&dispatch.key()) {
+            return Ok(pipeline.clone());
+        }
+        let label = Some(dispatch.shader.name);
+        // Browsers need the directive, and naga rejects it.
+        let directive = if self.info.subgroups && cfg!(target_family = "wasm") { "enable subgroups;\n" } else { "" };
+        let source =
+            wgpu::ShaderSource::Wgsl([directive, dispatch.shader.source(self.info.subgroups)?].concat().into());
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: every loop in our kernels ends. The counter that would prove it keeps drivers from unrolling.
+        let module =
+            unsafe { self.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks) };
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &dispatch.overrides(),
+                ..Default::default()
+            },
+            cache: None,
+        });
+        self.pipelines.borrow_mut().insert(dispatch.key(), pipeline.clone());
+        Ok(pipeline)
+    }
+
+    pub(super) fn replay(&self, programs: &mut dyn Iterator<Item = &Program>) {
+        let mut submission = Submission::default();
+        for program in programs {
+            let mut bound = program.compiled::<Bound>().dispatches.iter();
+            for command in &program.recording.commands {
+                match command {
+                    Command::Dispatch(dispatch) => {
+                        let (pipeline, group) = bound.next().expect("every dispatch was bound");
+                        let pass = submission.pass(self);
+                        pass.set_pipeline(pipeline);
+                        pass.set_bind_group(0, group, &[]);
+                        match &dispatch.grid {
+                            Grid::Fixed([x, y]) => pass.dispatch_workgroups(*x, *y, 1),
+                            Grid::Indirect(counts, offset) => pass.dispatch_workgroups_indirect(raw(counts), *offset),
+                        }
+                    }
+                    Command::Copy { from, bytes, to, offset } => {
+                        let size = bytes.end - bytes.start;
+                        submission.encoder(self).copy_buffer_to_buffer(raw(from), bytes.start, raw(to), *offset, size);
+                    }
+                    Command::Clear(memory, bytes) => {
+                        submission.encoder(self).clear_buffer(raw(memory), bytes.start, Some(bytes.end - bytes.start));
+                    }
+                    Command::Work(operations) => submission.operations += operations,
+                }
+                submission.commands += 1;
+                if submission.commands == COMMANDS_PER_SUBMISSION || submission.operations >= OPERATIONS_PER_SUBMISSION
+                {
+                    submission.submit(self);
+                }
+            }
+        }
+        submission.submit(self);
+    }
+}
+
+/// An encoder and its open pass, each made when first needed.
+#[derive(Default)]
+struct Submission {
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: Option<wgpu::CommandEncoder>,
+    commands: usize,
+    operations: u64,
+}
+
+impl Submission {
+    fn encoder(&mut self, gpu: &WebGpu) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder.get_or_insert_with(|| gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    fn pass(&mut self, gpu: &WebGpu) -> &mut wgpu::ComputePass<'static> {
+        let open = self.pass.take();
+        let pass = open.unwrap_or_else(|| self.encoder(gpu).begin_compute_pass(&Default::default()).forget_lifetime());
+        self.pass.insert(pass)
+    }
+
+    fn submit(&mut self, gpu: &WebGpu) {
+        let Self { pass, encoder, .. } = std::mem::take(self);
+        drop(pass);
+        if let Some(encoder) = encoder {
+            gpu.queue.submit([encoder.finish()]);
+        }
+    }
+}
