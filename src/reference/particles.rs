@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use crate::parallel;
 use crate::scene::{Integrator, LoadedScene};
+use crate::{Totals, parallel};
 
 /// The acceleration and the potential per unit mass at each of `targets`, from mutual gravity alone.
 ///
@@ -36,33 +36,13 @@ pub fn accelerations(loaded: &LoadedScene) -> Vec<DVec3> {
     gravity(loaded, &all).into_iter().map(|(mutual, _)| mutual + loaded.scene.gravity).collect()
 }
 
-/// Sums over all the particles.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Totals {
-    /// The mass.
-    pub mass: f64,
-    /// The kinetic energy.
-    pub kinetic: f64,
-    /// The potential energy: each pair once, and −m g·x for uniform gravity.
-    pub potential: f64,
-    /// The momentum.
-    pub momentum: DVec3,
-    /// The angular momentum about the origin.
-    pub angular_momentum: DVec3,
-}
-
 /// The mass, energies and momenta.
 pub fn totals(loaded: &LoadedScene) -> Totals {
     let all: Vec<usize> = (0..loaded.particles.len()).collect();
-    let mut totals = Totals::default();
-    for ((m, x, v), (_, potential)) in loaded.particles.iter().zip(gravity(loaded, &all)) {
-        totals.mass += m;
-        totals.kinetic += m * v.length_squared() / 2.0;
-        totals.potential += m * (potential / 2.0 - loaded.scene.gravity.dot(x));
-        totals.momentum += m * v;
-        totals.angular_momentum += m * x.cross(v);
-    }
-    totals
+    let share = |((m, x, v), (_, potential)): (_, (_, f64))| {
+        Totals::of_point(m, x, v, potential / 2.0 - loaded.scene.gravity.dot(x))
+    };
+    loaded.particles.iter().zip(gravity(loaded, &all)).map(share).sum()
 }
 
 /// Advances `loaded.particles` by symplectic Euler if the scene asks for it, and otherwise by leapfrog.

@@ -1,0 +1,94 @@
+// The portable direct sum: each target feels each source.
+//
+// A workgroup takes 256 targets and one layer's share of the sources. A thread holds four targets, so that a source
+// read from workgroup memory serves four pairs, and the workgroup's four quarters split each tile of sources.
+
+import package::lib::grid::workgroup_index;
+import package::nbody::pair::{MIXED, add_pull, separate, softening_of};
+
+const TILE = 256u;
+const HELD = 4u;
+const QUARTER = TILE / HELD;
+
+struct Params {
+    count: u32,
+    // The targets are the bodies first_target, first_target + target_stride, and so on.
+    targets: u32,
+    first_target: u32,
+    target_stride: u32,
+    layers: u32,
+    // This dispatch's sources start here. Any but the first adds to what is in `pulls`.
+    first_tile: u32,
+    tiles_per_layer: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> bodies: array<vec4f>;
+@group(0) @binding(2) var<storage, read_write> pulls: array<vec4f>;
+
+var<workgroup> tile: array<vec4f, TILE>;
+var<workgroup> tile_softenings: array<f32, TILE>;
+
+fn body_of(target_index: u32) -> u32 {
+    return params.first_target + min(target_index, params.targets - 1u) * params.target_stride;
+}
+
+@compute @workgroup_size(TILE)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let layer = workgroup_index(id, TILE) % params.layers;
+    let first = workgroup_index(id, TILE) / params.layers * TILE;
+    if first >= params.targets {
+        return;
+    }
+    let column = lane % QUARTER;
+    let quarter = lane / QUARTER;
+
+    var held: array<vec4f, HELD>;
+    var sums: array<vec4f, HELD>;
+    for (var k = 0u; k < HELD; k++) {
+        let body = body_of(first + k * QUARTER + column);
+        held[k] = vec4f(bodies[body].xyz, softening_of(body));
+    }
+
+    let begin = (params.first_tile + layer * params.tiles_per_layer) * TILE;
+    let end = min(begin + params.tiles_per_layer * TILE, params.count);
+    for (var start = begin; start < end; start += TILE) {
+        // A last, partial tile is padded with massless copies.
+        let loaded = min(start + lane, end - 1u);
+        tile[lane] = vec4f(bodies[loaded].xyz, select(0.0, bodies[loaded].w, start + lane < end));
+        if MIXED {
+            tile_softenings[lane] = softening_of(loaded);
+        }
+        workgroupBarrier();
+        if start + quarter * QUARTER < end {
+            for (var j = 0u; j < QUARTER; j++) {
+                let slot = quarter * QUARTER + j;
+                let source = tile[slot];
+                for (var k = 0u; k < HELD; k++) {
+                    let pair = separate(held[k].xyz, held[k].w, source.xyz, tile_softenings[slot]);
+                    let is_self = start + slot == body_of(first + k * QUARTER + column);
+                    sums[k] = add_pull(sums[k], pair, source.w, 1.0, is_self);
+                }
+            }
+        }
+        workgroupBarrier();
+    }
+
+    // Quarter k collects every quarter's sum for its k-th targets, which leaves thread `lane` with target `lane`.
+    var total = vec4f();
+    for (var k = 0u; k < HELD; k++) {
+        tile[lane] = sums[k];
+        workgroupBarrier();
+        if quarter == k {
+            total = (tile[column] + tile[column + QUARTER]) + (tile[column + 2u * QUARTER] + tile[column + 3u * QUARTER]);
+        }
+        workgroupBarrier();
+    }
+    if first + lane < params.targets {
+        let at = layer * params.targets + first + lane;
+        if params.first_tile > 0u {
+            total += pulls[at];
+        }
+        pulls[at] = total;
+    }
+}

@@ -1,0 +1,41 @@
+// Plummer-softened gravity between two bodies, with G = 1. A body is its position, with its mass in w.
+
+// Whether to sum potentials too.
+override POTENTIAL: bool;
+// Whether bodies differ in softening. If not, a pair saves an addition.
+override MIXED: bool;
+
+// The least squared softening. It keeps 1/r³ finite, so that a body pulls itself, or its twin, with zero force.
+const SOFTENING_FLOOR = 1e-24f;
+
+// Half of each body's squared softening, or one entry for all.
+@group(0) @binding(7) var<storage, read> softenings: array<f32>;
+
+fn softening_of(body: u32) -> f32 {
+    return softenings[select(0u, body, MIXED)];
+}
+
+struct Separation {
+    offset: vec3f,
+    inverse_cube: f32,
+    // 1/r, but zero for an unsoftened pair in one place, whose energy would be infinite.
+    depth: f32,
+}
+
+fn softened_square(offset: vec3f, own_softening: f32, other_softening: f32) -> f32 {
+    let softening = own_softening + select(own_softening, other_softening, MIXED);
+    return fma(offset.z, offset.z, fma(offset.y, offset.y, fma(offset.x, offset.x, softening)));
+}
+
+fn separate(body: vec3f, own_softening: f32, other: vec3f, other_softening: f32) -> Separation {
+    let offset = other - body;
+    let square = softened_square(offset, own_softening, other_softening);
+    let inverse = inverseSqrt(square);
+    return Separation(offset, inverse * inverse * inverse, select(0.0, inverse, square > 2.0 * SOFTENING_FLOOR));
+}
+
+// Adds the pull of `mass` to a running acceleration and potential. A negative sign gives the reaction.
+fn add_pull(sum: vec4f, pair: Separation, mass: f32, sign: f32, is_self: bool) -> vec4f {
+    let acceleration = fma(pair.offset, vec3f(sign * mass * pair.inverse_cube), sum.xyz);
+    return vec4f(acceleration, select(sum.w, sum.w - mass * pair.depth, POTENTIAL && !is_self));
+}

@@ -1,0 +1,33 @@
+//! Scenes for the tests.
+
+use glam::DVec3;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use serde_json::{Value, json};
+
+use crate::scene::{Assets, LoadedScene, Scene};
+
+/// Loads a scene that needs no files. `version` may be left out.
+pub fn load(mut scene: Value) -> LoadedScene {
+    scene["version"] = 1.into();
+    Scene::parse(&scene.to_string()).unwrap().load(&Assets::default()).unwrap()
+}
+
+pub fn random(seed: u64) -> Pcg64 {
+    Pcg64::seed_from_u64(seed)
+}
+
+/// A point in the cube from −1 to 1, which f32 holds exactly.
+pub fn point_in_cube(random: &mut Pcg64) -> DVec3 {
+    DVec3::from([(); 3].map(|()| f64::from(random.random_range(-1f32..1.0))))
+}
+
+/// A set of unequal masses, a tenth of them tracers, scattered through a cube.
+pub fn cloud(count: usize, seed: u64) -> Value {
+    let mut random = random(seed);
+    let point = |index| {
+        let mass = if index % 10 == 9 { 0.0 } else { random.random_range(0.1..2.0) / count as f64 };
+        json!({ "mass": mass, "position": point_in_cube(&mut random), "velocity": point_in_cube(&mut random) / 2.0 })
+    };
+    json!({ "points": (0..count).map(point).collect::<Vec<_>>() })
+}

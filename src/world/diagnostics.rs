@@ -1,0 +1,33 @@
+//! The figures by which a user judges a run.
+
+use super::World;
+use crate::{Result, Totals};
+
+/// The whole world's totals at one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnostics {
+    /// The step that these figures show.
+    pub step: u64,
+    /// Its time.
+    pub time: f64,
+    /// Energies and momenta.
+    pub totals: Totals,
+    /// The tree's relative L2 force error, over a sample of the particles. It is zero for a direct sum.
+    pub force_error: f64,
+}
+
+impl World {
+    /// Measures the world. This costs about as much as a step, and does not change the run.
+    pub fn read_diagnostics(&self) -> impl Future<Output = Result<Diagnostics>> + use<> {
+        let clock = self.clock;
+        let particles = self.particles.measure(&self.device.gpu, clock);
+        async move {
+            let (totals, force_error) = particles?.await?;
+            if !(totals.energy() + totals.angular_momentum.element_sum()).is_finite() {
+                return Err(clock.diverged("the energy"));
+            }
+            Ok(Diagnostics { step: clock.step, time: clock.time(), totals, force_error })
+        }
+    }
+}

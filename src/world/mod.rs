@@ -1,0 +1,104 @@
+//! Where the systems meet: the order of a step, and reading results back.
+
+mod diagnostics;
+mod particles;
+#[cfg(test)]
+mod tests;
+
+pub use diagnostics::Diagnostics;
+use particles::ParticleSystem;
+pub use particles::{ParticlePositions, ParticleState};
+
+use crate::gpu::{Gpu, Program, Recording};
+use crate::scene::LoadedScene;
+use crate::{Error, Result};
+
+/// A running simulation.
+///
+/// Stepping only queues work. Each `read_` method captures the state at the moment of the call and gives a future,
+/// which borrows nothing: keep stepping, and await it when convenient.
+pub struct World {
+    device: Device,
+    particles: ParticleSystem,
+    clock: Clock,
+}
+
+struct Device {
+    gpu: Gpu,
+    /// The step that starts from each side of the ping-pong buffers.
+    steps: [Program; 2],
+}
+
+/// How far a world has come.
+#[derive(Clone, Copy)]
+struct Clock {
+    step: u64,
+    dt: f64,
+}
+
+impl Clock {
+    fn time(self) -> f64 {
+        self.step as f64 * self.dt
+    }
+
+    /// The current side of the ping-pong buffers.
+    fn side(self) -> usize {
+        (self.step % 2) as usize
+    }
+
+    fn diverged(self, what: impl std::fmt::Display) -> Error {
+        let step = self.step;
+        Error::Diverged(format!("{what} stopped being finite by step {step}: the time step may be too long"))
+    }
+}
+
+impl World {
+    /// Puts a scene on a device.
+    pub async fn new(loaded: &LoadedScene, gpu: &Gpu) -> Result<Self> {
+        gpu.checked(|| {
+            let particles = ParticleSystem::new(gpu, loaded)?;
+            let step_from = |side| {
+                let mut recording = Recording::default();
+                particles.record_step(&mut recording, side);
+                gpu.compile(recording)
+            };
+            let device = Device { gpu: gpu.clone(), steps: [step_from(0)?, step_from(1)?] };
+            Ok(Self { device, particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
+        })
+        .await
+    }
+
+    /// Advances by `steps` time steps.
+    pub fn step(&mut self, steps: u32) -> Result<()> {
+        let Device { gpu, steps: programs } = &self.device;
+        gpu.run(programs.iter().cycle().skip(self.clock.side()).take(steps as usize))?;
+        self.clock.step += u64::from(steps);
+        Ok(())
+    }
+
+    /// The number of steps taken.
+    pub fn steps(&self) -> u64 {
+        self.clock.step
+    }
+
+    /// The simulated time.
+    pub fn time(&self) -> f64 {
+        self.clock.time()
+    }
+
+    /// The length of one step.
+    pub fn dt(&self) -> f64 {
+        self.clock.dt
+    }
+
+    /// The device that the world runs on, or draws with.
+    pub fn gpu(&self) -> Option<&Gpu> {
+        Some(&self.device.gpu)
+    }
+
+    /// Resolves when the steps asked for so far are done.
+    pub fn idle(&self) -> impl Future<Output = Result<()>> + use<> {
+        let idle = self.gpu().map(Gpu::idle);
+        async move { if let Some(idle) = idle { idle.await } else { Ok(()) } }
+    }
+}
