@@ -2,4 +2,4 @@
 
 mod particles;
 
-pub use particles::{accelerations, gravity, relative_l2_error, sample, step, totals};
+pub use particles::{accelerations, begin_step, end_step, gravity, relative_l2_error, sample, step, totals};

@@ -47,24 +47,37 @@ pub fn totals(loaded: &LoadedScene) -> Totals {
 
 /// Advances `loaded.particles` by symplectic Euler if the scene asks for it, and otherwise by leapfrog.
 pub fn step(loaded: &mut LoadedScene, steps: u32) {
-    let dt = loaded.scene.dt;
-    let euler = loaded.integrator() == Integrator::Euler;
-    let half_decay = loaded.per_particle(|set| (-set.damping * dt / 2.0).exp());
-    let mut a = accelerations(loaded);
+    let mut current = accelerations(loaded);
     for _ in 0..steps {
-        let (x, v) = (&mut loaded.particles.positions, &mut loaded.particles.velocities);
-        for i in 0..x.len() {
-            v[i] =
-                if euler { (v[i] + a[i] * dt) * half_decay[i].powi(2) } else { v[i] * half_decay[i] + a[i] * dt / 2.0 };
-            x[i] += v[i] * dt;
-        }
-        a = accelerations(loaded);
-        if !euler {
-            for (i, v) in loaded.particles.velocities.iter_mut().enumerate() {
-                *v = (*v + a[i] * dt / 2.0) * half_decay[i];
-            }
+        begin_step(loaded, &current);
+        current = accelerations(loaded);
+        end_step(loaded, &current);
+    }
+}
+
+/// The part of a step that uses the accelerations at its start: a kick and the drift.
+pub fn begin_step(loaded: &mut LoadedScene, a: &[DVec3]) {
+    let (dt, euler, decay) = (loaded.scene.dt, loaded.integrator() == Integrator::Euler, half_decay(loaded));
+    let (x, v) = (&mut loaded.particles.positions, &mut loaded.particles.velocities);
+    for i in 0..x.len() {
+        v[i] = if euler { (v[i] + a[i] * dt) * decay[i] * decay[i] } else { v[i] * decay[i] + a[i] * dt / 2.0 };
+        x[i] += v[i] * dt;
+    }
+}
+
+/// The part of a step that uses the accelerations at its end: leapfrog's second kick.
+pub fn end_step(loaded: &mut LoadedScene, a: &[DVec3]) {
+    if loaded.integrator() != Integrator::Euler {
+        let (dt, decay) = (loaded.scene.dt, half_decay(loaded));
+        for (i, v) in loaded.particles.velocities.iter_mut().enumerate() {
+            *v = (*v + a[i] * dt / 2.0) * decay[i];
         }
     }
+}
+
+/// What damping leaves of each velocity after half a step.
+fn half_decay(loaded: &LoadedScene) -> Vec<f64> {
+    loaded.per_particle(|set| (-set.damping * loaded.scene.dt / 2.0).exp())
 }
 
 /// At most `most` indices below `count`, evenly spread and in order.

@@ -21,7 +21,7 @@ impl World {
     /// Measures the world. This costs about as much as a step, and does not change the run.
     pub fn read_diagnostics(&self) -> impl Future<Output = Result<Diagnostics>> + use<> {
         let clock = self.clock;
-        let particles = self.particles.measure(&self.device.gpu, clock);
+        let particles = self.particles.measure(clock);
         async move {
             let (totals, force_error) = particles?.await?;
             if !(totals.energy() + totals.angular_momentum.element_sum()).is_finite() {

@@ -1,5 +1,6 @@
 //! Where the systems meet: the order of a step, and reading results back.
 
+mod cpu_particles;
 mod diagnostics;
 mod particles;
 #[cfg(test)]
@@ -18,7 +19,7 @@ use crate::{Error, Result};
 /// Stepping only queues work. Each `read_` method captures the state at the moment of the call and gives a future,
 /// which borrows nothing: keep stepping, and await it when convenient.
 pub struct World {
-    device: Device,
+    device: Option<Device>,
     particles: ParticleSystem,
     clock: Clock,
 }
@@ -53,7 +54,7 @@ impl Clock {
 }
 
 impl World {
-    /// Puts a scene on a device.
+    /// Puts a scene on a device. With the `ias15` integrator the CPU steps the particles, and the device draws them.
     pub async fn new(loaded: &LoadedScene, gpu: &Gpu) -> Result<Self> {
         gpu.checked(|| {
             let particles = ParticleSystem::new(gpu, loaded)?;
@@ -63,15 +64,23 @@ impl World {
                 gpu.compile(recording)
             };
             let device = Device { gpu: gpu.clone(), steps: [step_from(0)?, step_from(1)?] };
-            Ok(Self { device, particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
+            Ok(Self { device: Some(device), particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
         })
         .await
     }
 
+    /// Runs a scene of particles on the CPU, with no device. [`Self::step`] then returns when the steps are done.
+    pub fn on_cpu(loaded: &LoadedScene) -> Result<Self> {
+        let particles = ParticleSystem::on_cpu(None, loaded)?;
+        Ok(Self { device: None, particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
+    }
+
     /// Advances by `steps` time steps.
     pub fn step(&mut self, steps: u32) -> Result<()> {
-        let Device { gpu, steps: programs } = &self.device;
-        gpu.run(programs.iter().cycle().skip(self.clock.side()).take(steps as usize))?;
+        self.particles.step_on_cpu(steps, self.device.as_ref().map(|device| &device.gpu), self.clock)?;
+        if let Some(Device { gpu, steps: programs }) = &self.device {
+            gpu.run(programs.iter().cycle().skip(self.clock.side()).take(steps as usize))?;
+        }
         self.clock.step += u64::from(steps);
         Ok(())
     }
@@ -93,7 +102,7 @@ impl World {
 
     /// The device that the world runs on, or draws with.
     pub fn gpu(&self) -> Option<&Gpu> {
-        Some(&self.device.gpu)
+        self.device.as_ref().map(|device| &device.gpu)
     }
 
     /// Resolves when the steps asked for so far are done.

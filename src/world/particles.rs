@@ -1,14 +1,16 @@
 //! The particles and the forces on them, as one part of a world.
 
+use std::pin::Pin;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
 
+use super::cpu_particles::CpuSystem;
 use super::{Clock, World};
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::nbody::{Gravity, Wanted};
 use crate::particles::{Particles, Side};
-use crate::scene::LoadedScene;
+use crate::scene::{Integrator, LoadedScene};
 use crate::{Result, Totals};
 
 /// Every particle at one step, in the input's order and units.
@@ -39,35 +41,74 @@ pub struct ParticlePositions {
 
 pub(super) struct ParticleSystem {
     masses: Arc<[f64]>,
+    engine: Engine,
+}
+
+enum Engine {
+    Gpu(Box<GpuSystem>),
+    Cpu(Box<CpuSystem>),
+}
+
+struct GpuSystem {
+    gpu: Gpu,
     state: Particles,
     gravity: Gravity,
 }
 
 impl ParticleSystem {
     pub fn new(gpu: &Gpu, loaded: &LoadedScene) -> Result<Self> {
+        if loaded.integrator() == Integrator::Ias15 {
+            return Self::on_cpu(Some(gpu), loaded);
+        }
         let state = Particles::new(gpu, loaded)?;
         let gravity = Gravity::new(gpu, loaded, &state)?;
         let mut first_forces = Recording::default();
         gravity.record(&mut first_forces, &state, 0, Wanted::Accelerations);
         state.accelerate(&mut first_forces, &gravity.pulls, 0.0);
         gpu.run_once(first_forces)?;
-        Ok(Self { masses: loaded.particles.masses.as_slice().into(), state, gravity })
+        let engine = Engine::Gpu(Box::new(GpuSystem { gpu: gpu.clone(), state, gravity }));
+        Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine })
+    }
+
+    /// With a device, the particles are also kept there, to be drawn.
+    pub fn on_cpu(gpu: Option<&Gpu>, loaded: &LoadedScene) -> Result<Self> {
+        let engine = Engine::Cpu(Box::new(CpuSystem::new(gpu, loaded)?));
+        Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine })
     }
 
     pub fn record_step(&self, recording: &mut Recording, side: Side) {
-        self.state.drift(recording, side);
-        self.gravity.record(recording, &self.state, 1 - side, Wanted::Accelerations);
-        self.state.kick(recording, &self.gravity.pulls);
+        let Engine::Gpu(system) = &self.engine else { return };
+        let GpuSystem { state, gravity, .. } = &**system;
+        state.drift(recording, side);
+        gravity.record(recording, state, 1 - side, Wanted::Accelerations);
+        state.kick(recording, &gravity.pulls);
+    }
+
+    /// The part of stepping that is not recorded.
+    pub fn step_on_cpu(&mut self, steps: u32, gpu: Option<&Gpu>, clock: Clock) -> Result<()> {
+        let Engine::Cpu(system) = &mut self.engine else { return Ok(()) };
+        system.step(steps, &self.masses, gpu, clock)
     }
 
     /// The totals, and the sampled force error.
-    pub fn measure(&self, gpu: &Gpu, clock: Clock) -> Result<impl Future<Output = Result<(Totals, f64)>> + use<>> {
+    pub fn measure(&self, clock: Clock) -> Result<Reading<(Totals, f64)>> {
+        let GpuSystem { gpu, state, gravity } = match &self.engine {
+            Engine::Gpu(system) => &**system,
+            Engine::Cpu(system) => return Ok(at_hand((system.totals(&self.masses), 0.0))),
+        };
         let mut potentials = Recording::default();
-        self.gravity.record(&mut potentials, &self.state, clock.side(), Wanted::Potentials);
+        gravity.record(&mut potentials, state, clock.side(), Wanted::Potentials);
         gpu.run_once(potentials)?;
-        let totals = self.state.totals(gpu, clock.side(), clock.time(), &self.gravity.pulls)?;
-        Ok(async move { Ok((totals.await?, 0.0)) })
+        let totals = state.totals(gpu, clock.side(), clock.time(), &gravity.pulls)?;
+        Ok(Box::pin(async move { Ok((totals.await?, 0.0)) }))
     }
+}
+
+/// A result from either engine.
+type Reading<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+
+fn at_hand<T: 'static>(value: T) -> Reading<T> {
+    Box::pin(std::future::ready(Ok(value)))
 }
 
 impl World {
@@ -78,17 +119,25 @@ impl World {
 
     /// The particles' buffers, and which side of the positions is current. The other holds the step before.
     pub(crate) fn particle_buffers(&self) -> Option<(&Particles, Side)> {
-        Some((&self.particles.state, self.clock.side()))
+        let buffers = match &self.particles.engine {
+            Engine::Gpu(system) => &system.state,
+            Engine::Cpu(system) => system.mirror.as_ref()?,
+        };
+        Some((buffers, self.clock.side()))
     }
 
     /// Reads every particle's whole state.
     pub fn read_particles(&self) -> impl Future<Output = Result<ParticleState>> + use<> {
-        let ParticleSystem { masses, state, .. } = &self.particles;
-        let (masses, frame) = (masses.clone(), state.frame);
-        let positions = self.read_particle_positions();
-        let velocities = self.read_column("velocity", &state.velocities, move |v| frame.velocity_out(v));
-        let accelerations =
-            self.read_column("acceleration", &state.accelerations, move |a| a.as_dvec3() * frame.acceleration());
+        let (masses, positions) = (self.particles.masses.clone(), self.read_particle_positions());
+        let (velocities, accelerations) = match &self.particles.engine {
+            Engine::Cpu(system) => (at_hand(system.engine.velocities()), at_hand(system.engine.accelerations())),
+            Engine::Gpu(system) => {
+                let Particles { frame, ref velocities, ref accelerations, .. } = system.state;
+                let to_user = move |a: Vec3| a.as_dvec3() * frame.acceleration();
+                let velocities = system.read(self.clock, "velocity", velocities, move |v| frame.velocity_out(v));
+                (velocities, system.read(self.clock, "acceleration", accelerations, to_user))
+            }
+        };
         async move {
             let ParticlePositions { step, positions } = positions.await?;
             Ok(ParticleState {
@@ -103,26 +152,33 @@ impl World {
 
     /// Reads only the positions, which takes a third as long.
     pub fn read_particle_positions(&self) -> impl Future<Output = Result<ParticlePositions>> + use<> {
-        let (clock, state) = (self.clock, &self.particles.state);
-        let frame = state.frame;
-        let positions =
-            self.read_column("position", &state.positions[clock.side()], move |x| frame.position_out(x, clock.time()));
+        let clock = self.clock;
+        let positions = match &self.particles.engine {
+            Engine::Cpu(system) => at_hand(system.engine.positions()),
+            Engine::Gpu(system) => {
+                let Particles { frame, ref positions, .. } = system.state;
+                system.read(clock, "position", &positions[clock.side()], move |x| frame.position_out(x, clock.time()))
+            }
+        };
         async move { Ok(ParticlePositions { step: clock.step, positions: positions.await? }) }
     }
+}
 
-    fn read_column<F: Fn(Vec3) -> DVec3>(
+impl GpuSystem {
+    fn read(
         &self,
+        clock: Clock,
         name: &'static str,
         buffer: &Buffer<Vec4>,
-        to_user: F,
-    ) -> impl Future<Output = Result<Vec<DVec3>>> + use<F> {
-        let (clock, items) = (self.clock, self.device.gpu.read(buffer));
-        async move {
+        to_user: impl Fn(Vec3) -> DVec3 + 'static,
+    ) -> Reading<Vec<DVec3>> {
+        let items = self.gpu.read(buffer);
+        Box::pin(async move {
             let items = items.await?;
             match items.iter().position(|item| !item.is_finite()) {
                 Some(index) => Err(clock.diverged(format_args!("the {name} of particle {}", index + 1))),
                 None => Ok(items.iter().map(|item| to_user(item.truncate())).collect()),
             }
-        }
+        })
     }
 }

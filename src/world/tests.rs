@@ -23,6 +23,25 @@ gpu_tests! {
         }
     }
 
+    async fn ias15_runs_on_the_cpu_and_is_mirrored_for_drawing(gpu) {
+        let orbits = json!({ "bodies": [{ "mass": 0.1, "semiMajorAxis": 1, "eccentricity": 0.9 }] });
+        let set = json!({ "orbits": orbits, "velocity": [100, 0, 0] });
+        let loaded = load(json!({ "dt": 0.5, "nbody": { "integrator": "ias15" }, "particles": [set] }));
+        let (mut drawn, mut alone) = (World::new(&loaded, gpu).await.unwrap(), World::on_cpu(&loaded).unwrap());
+        drawn.step(3).unwrap();
+        alone.step(2).unwrap();
+        for age in [1, 0] {
+            let (buffers, side) = drawn.particle_buffers().unwrap();
+            let mirrored = gpu.read(&buffers.positions[side ^ age]).await.unwrap()[1].truncate();
+            let exact = alone.read_particle_positions().await.unwrap().positions[1];
+            assert!(buffers.frame.position_out(mirrored, alone.time()).distance(exact) < 1e-6);
+            alone.step(age as u32).unwrap();
+        }
+        assert_eq!(drawn.read_particles().await.unwrap(), alone.read_particles().await.unwrap());
+        let energy = drawn.read_diagnostics().await.unwrap().totals.energy();
+        assert!((energy - reference::totals(&loaded).energy()).abs() < 1e-9);
+    }
+
     async fn steps_follow_the_reference(gpu) {
         for integrator in ["leapfrog", "euler"] {
             let mut damped = cloud(40, 2);
