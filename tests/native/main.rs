@@ -1,7 +1,9 @@
 //! Tests of the host side: formats, scenes, the CPU engine and the command.
 #![cfg(not(target_family = "wasm"))]
 
+mod command;
 mod cpu;
+mod data;
 mod formats;
 mod generators;
 mod scene;

@@ -1,0 +1,77 @@
+//! The files of a run.
+
+use std::io::{self, Write};
+
+use clap::ValueEnum;
+use orbweft::formats::{Family, ParticleTable, table, tipsy};
+use orbweft::scene::LoadedScene;
+use orbweft::{Diagnostics, Error, World};
+
+use crate::cli::Result;
+use crate::cli::output::{Output, is_numbered};
+
+/// The stem and extension of every file that a run may write.
+const FILES: &[(&str, &str)] = &[("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
+
+pub fn is_result(name: &str) -> bool {
+    FILES.iter().any(|&(stem, extension)| name == format!("{stem}.{extension}") || is_numbered(name, stem, extension))
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Csv,
+    Tipsy,
+}
+
+/// Saves a world's state.
+pub struct Tables {
+    format: Format,
+    families: Vec<Family>,
+}
+
+impl Tables {
+    /// Refuses now what could not be saved at the end.
+    pub fn new(loaded: &LoadedScene, format: Format) -> Result<Self> {
+        let families =
+            loaded.sets.iter().map(|set| Family { kind: set.kind, range: set.range.clone(), softening: set.softening });
+        let families: Vec<Family> = families.collect();
+        if format == Format::Tipsy {
+            tipsy::write(io::sink(), &loaded.particles, &families, 0.0)
+                .map_err(|error| Error::input("--format", error))?;
+        }
+        Ok(Self { format, families })
+    }
+
+    /// Writes one table for each system. `suffix` follows each stem, and is empty for the last state.
+    pub async fn save(&self, world: &World, output: &mut Output, suffix: &str) -> Result {
+        self.save_particles(world, output, suffix).await?;
+        Ok(())
+    }
+
+    async fn save_particles(&self, world: &World, output: &mut Output, suffix: &str) -> Result {
+        let state = world.read_particles().await?;
+        let particles =
+            ParticleTable { masses: state.masses.to_vec(), positions: state.positions, velocities: state.velocities };
+        if self.format == Format::Csv || suffix.is_empty() {
+            output
+                .write(&format!("particles{suffix}.csv"), |out| table::write(out, &particles, &state.accelerations))?;
+        }
+        if self.format == Format::Tipsy {
+            let name = format!("particles{suffix}.tipsy");
+            output.write(&name, |out| tipsy::write(out, &particles, &self.families, world.time()))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn save_diagnostics(rows: &[Diagnostics], output: &mut Output) -> Result {
+    output.write("diagnostics.csv", |out| {
+        writeln!(out, "step,time,kinetic,potential,px,py,pz,lx,ly,lz,mass,virial_ratio,force_error")?;
+        rows.iter().try_for_each(|Diagnostics { step, time, totals, force_error, .. }| {
+            write!(out, "{step},")?;
+            let momenta = [totals.momentum, totals.angular_momentum].map(|vector| vector.to_array()).concat();
+            let further = [totals.mass, totals.virial_ratio().unwrap_or(0.0), *force_error];
+            table::write_row(out, [&[*time, totals.kinetic, totals.potential], &momenta[..], &further].concat())
+        })
+    })
+}
