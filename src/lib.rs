@@ -17,12 +17,14 @@
 //! # Ok::<(), orbweft::Error>(()) }).unwrap();
 //! ```
 
+pub mod bench;
 mod error;
 pub mod formats;
 mod gpu;
 mod nbody;
 mod parallel;
 mod particles;
+mod primitives;
 pub mod reference;
 pub mod scene;
 #[cfg(test)]
