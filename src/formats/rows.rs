@@ -18,18 +18,20 @@ impl Separator {
     pub fn each_row<B>(self, text: &str, mut visit: impl FnMut(usize, &[&str]) -> ControlFlow<B>) -> Option<B> {
         let mut offer = |offset, cells: &[&str]| {
             let blank = cells.iter().all(|cell| cell.is_empty());
-            if blank || comment(cells[0]).is_some() { None } else { visit(offset, cells).break_value() }
+            // A stray quote in a comment must not carry off the rows that follow it.
+            let remark = || comment(cells[0]).is_some() && !cells.iter().any(|cell| cell.contains(['\n', '\r']));
+            if blank || remark() { None } else { visit(offset, cells).break_value() }
         };
         let Self::Character(delimiter) = self else {
             let mut cells = Vec::new();
             return lines(text).find_map(|(offset, line)| {
                 cells.clear();
-                cells.extend(line.split_whitespace().take_while(|cell| !cell.starts_with('#')).map(unquote));
+                cells.extend(line.split_whitespace().take_while(|cell| !opens_remark(cell)).map(unquote));
                 offer(offset, &cells)
             });
         };
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true).comment(Some(b'#'));
+        builder.delimiter(delimiter).has_headers(false).flexible(true);
         let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
         // Flexible records from valid text in memory cannot fail.
         while reader.read_record(&mut record).unwrap_or(false) {
@@ -57,9 +59,16 @@ fn unquote(cell: &str) -> &str {
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
+/// A spreadsheet's failed cell starts with `#` too, but its row is data and must not vanish.
+fn opens_remark(text: &str) -> bool {
+    const FAILED_CELLS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+    text.starts_with('#') && !FAILED_CELLS.iter().any(|cell| text.starts_with(cell))
+}
+
 /// The text of a comment line.
 pub(super) fn comment(line: &str) -> Option<&str> {
-    line.starts_with(['#', '%', '!', '/']).then(|| line.trim_start_matches(['#', '%', '!', '/', ' ']))
+    let is_comment = opens_remark(line) || line.starts_with(['%', '!']) || line.starts_with("//");
+    is_comment.then(|| line.trim_start_matches(['#', '%', '!', '/', ' ']))
 }
 
 /// Each line that is not blank, with its byte offset.

@@ -30,11 +30,20 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<ParticleTable> {
                 table.push(mass, position, velocity);
                 ControlFlow::Continue(())
             }
+            Err(_) if table.is_empty() && holds_units(&layout, cells) => ControlFlow::Continue(()),
             Err(cause) => ControlFlow::Break((offset, cause)),
         }
     });
     let doubt = |(offset, cell)| (offset, format!("`{cell}` may or may not be thousands: write plain decimal points"));
-    fault.or_else(|| marks.ambiguous().map(doubt)).map_or(Ok(table), |fault| Err(error(fault)))
+    let empty = table.is_empty().then(|| (layout.start, "truncated: no particles follow the header".into()));
+    fault.or_else(|| marks.ambiguous().map(doubt)).or(empty).map_or(Ok(table), |fault| Err(error(fault)))
+}
+
+/// Whether a row is one such as `kg, m, m, m`, or a rule of dashes, which may stand under the header.
+fn holds_units(layout: &Layout, cells: &[&str]) -> bool {
+    let used = || layout.cells.iter().flatten().filter_map(|&cell| cells.get(cell)).filter(|cell| !cell.is_empty());
+    let is_value = |cell: &&str| rows::number(cell).is_some() || ["n/a", "na", "?"].contains(&&*cell.to_ascii_lowercase());
+    used().next().is_some() && !used().any(is_value)
 }
 
 fn particle(layout: &Layout, cells: &[&str], mut see: impl FnMut(&str)) -> Result<(f64, DVec3, DVec3), String> {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::Deserialize;
 
+use super::whole::whole;
 use super::{Nbody, ParticleSet, Units, View, check};
 use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
@@ -14,11 +15,12 @@ const VERSION: u32 = 1;
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a scene object")]
 pub struct Scene {
     /// The version of the document's format: 1.
+    #[serde(deserialize_with = "whole")]
     pub version: u32,
     /// The length of a step.
     pub dt: f64,
     /// Fixes all that is random.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub seed: u64,
     /// Gives the constant of gravitation, unless `nbody.G` does.
     #[serde(default)]

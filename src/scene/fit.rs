@@ -12,6 +12,8 @@ const FEW_BODIES: usize = 64;
 const PROBES: usize = 64;
 /// A total mass above this is in kilograms or grams: it is a thousand times the heaviest cluster, in solar masses.
 const METRIC_MASS: f64 = 1e19;
+/// In solar masses.
+const STELLAR_MASSES: std::ops::Range<f64> = 0.05..100.0;
 
 pub(super) fn fit_to_data(loaded: &mut LoadedScene) -> Result<()> {
     let table = &loaded.particles;
@@ -69,11 +71,11 @@ fn choose_units(implied_g: Vec<f64>, total_mass: f64, planetary: bool) -> Result
     let keplerian = planetary && typical > 0.0 && quantile(&implied_g, 0.75) < 2.0 * quantile(&implied_g, 0.25);
     if total_mass > METRIC_MASS && (typical == 0.0 || within(Units::Si, 30.0)) {
         Ok(Units::Si)
-    } else if total_mass > 1e4 && within(Units::Galactic, 10.0) {
+    } else if total_mass > 1e7 && within(Units::Galactic, 10.0) {
         Ok(Units::Galactic)
-    } else if keplerian && within(Units::Solar, 2.0) {
+    } else if keplerian && STELLAR_MASSES.contains(&total_mass) && within(Units::Solar, 2.0) {
         Ok(Units::Solar)
-    } else if within(Units::Nbody, 10.0) || total_mass <= METRIC_MASS && !keplerian {
+    } else if within(Units::Nbody, 200.0) || total_mass <= METRIC_MASS && !keplerian {
         Ok(Units::Nbody)
     } else {
         Err(format!(

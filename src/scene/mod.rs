@@ -12,6 +12,7 @@ mod open;
 mod particle_set;
 mod units;
 mod view;
+mod whole;
 
 pub use assets::Assets;
 pub use document::Scene;

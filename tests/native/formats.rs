@@ -24,6 +24,7 @@ fn tables_read_alike_however_they_were_saved() {
         "Run 2 of 2024, 3, 4\n\n# note, \"unclosed\nm\tx\ty\tz\tvx\tvy\tvz\n1.5\t1\t2\t3\t4\t5\t-6\n0\t.25\t0\t1e3\t7\t8\t9",
         "name,v_z,vel y,vx [km/s],pos_z,y,x (kpc),M,v\n\"a, b\",-6,5,4,3,2,1,1.5,0\n,9,8,7,1e3,0,0.25,0,\n",
         "# x y z vx vy vz mass\n1 2 3 4 5 -6 1.5\n0.25 0 1e3 7 8 9 0\n",
+        "mass,x,y,z,vx,vy,vz\nkg,m,m,m,m/s,m/s,\n1.5,1,2,3,4,5,-6\n0,0.25,0,1e3,7,8,9\n",
         "# x y z are in kpc\n1.5 1 2 3 4 5 \u{2212}6\n0 0.25 0 1e3 7 8 9\n",
         "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\",\n\"1,5\",1,2,3,4,5,-6,\n0,\"0,25\",0,1e3,7,8,9,\n",
     ] {
@@ -46,6 +47,9 @@ fn a_bad_table_is_refused_with_its_place_and_cause() {
         (format!("{header}1,0,0"), ["line 4", "truncated"]),
         (format!("{header}1,0,5,0,0,0,0,0"), ["line 4", "8 values"]),
         (format!("{header}1,0,,0,0,0,0"), ["line 4", "y is empty"]),
+        (format!("{header}#DIV/0!,0,0,0,0,0,0"), ["line 4", "`#DIV/0!`"]),
+        (format!("{header}# a,\"b\n1,0,0,0,0,0,0"), ["line 5", "truncated"]),
+        ("mass,x,y,z\n".into(), ["line 1", "no particles"]),
         ("1 0 0 0 0 0 oops\n1 0 0 0 0 0 0".into(), ["line 1", "`oops`"]),
         ("1 0 0 0 0 0 0 0".into(), ["line 1", "8 values"]),
         ("mas,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0".into(), ["`mass`", "`mas`"]),
@@ -107,7 +111,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn written_tables_read_back_exactly(rows in prop::collection::vec(prop::array::uniform7(any::<f64>()), 0..8)) {
+    fn written_tables_read_back_exactly(rows in prop::collection::vec(prop::array::uniform7(any::<f64>()), 1..8)) {
         let mut written = ParticleTable::default();
         rows.iter().for_each(|row| written.push(row[0].abs(), DVec3::from_slice(&row[1..]), DVec3::from_slice(&row[4..])));
         let mut bytes = Vec::new();

@@ -40,7 +40,7 @@ fn models_are_centred_at_rest_and_in_virial_equilibrium() {
 
 #[test]
 fn a_large_plummer_sphere_has_the_exact_kinetic_energy_and_half_mass_radius() {
-    let particles = load(json!({ "particles": [{ "plummer": { "count": 400_000 } }] })).particles;
+    let particles = load(json!({ "particles": [{ "plummer": { "count": 4e5 } }] })).particles;
     assert_near(particles.iter().map(|(m, _, v)| m * v.length_squared() / 2.0).sum(), 0.25, 0.006);
     assert_near(median(particles.positions.iter().map(|x| x.length())), 0.7686, 0.006);
 }

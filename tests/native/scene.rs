@@ -23,6 +23,8 @@ fn a_bad_document_is_refused_with_its_path_and_cause() {
         (set(json!({ "points": [], "color": "red" })), ["particles[1].color", "#ffcc00"]),
         (set(json!({ "points": [], "rotation": [0, 0, 0, 0] })), ["particles[1].rotation", "quaternion"]),
         (set(json!({ "plummer": { "count": 1_000_000_000_000_u64 } })), ["particles[1].plummer.count", "limit"]),
+        (set(json!({ "plummer": { "count": 1.5 } })), ["plummer.count", "whole"]),
+        (set(json!({ "plummer": { "count": -1 } })), ["plummer.count", "negative"]),
         (set(json!({ "galaxy": { "count": 9, "haloFraction": 1 } })), ["galaxy.haloFraction", "disc"]),
         (set(json!({ "orbits": { "bodies": [{}] } })), ["orbits.bodies[0].semiMajorAxis", "positive"]),
         (json!({ "particles": vec![json!({ "plummer": { "count": 60_000_000 } }); 2] }), ["particles", "limit"]),

@@ -14,6 +14,7 @@ use super::{Context, Generator, Model, Phase, validate_model};
 use crate::Result;
 use crate::formats::{Family, ParticleFile, SetKind};
 use crate::scene::check;
+use crate::scene::whole::whole;
 
 /// The z₀ of the disc's sech²(z / z₀).
 const THICKNESS: f64 = 0.1;
@@ -31,6 +32,7 @@ const HALO_PARTICLES: f64 = 0.4;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Galaxy {
     /// The number of particles, stars and dark matter together.
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     /// The total mass, 1 by default.
     #[serde(default = "one")]

@@ -7,6 +7,7 @@ use super::equilibrium::{Profile, hernquist};
 use super::{Context, Generator, Model, validate_model};
 use crate::Result;
 use crate::formats::ParticleFile;
+use crate::scene::whole::whole;
 
 pub(super) fn one() -> f64 {
     1.0
@@ -21,6 +22,7 @@ fn standard_scale() -> f64 {
 #[serde(deny_unknown_fields)]
 pub struct Plummer {
     /// The number of particles.
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     /// The total mass, 1 by default.
     #[serde(default = "one")]
@@ -57,6 +59,7 @@ impl Generator for Plummer {
 #[serde(deny_unknown_fields)]
 pub struct Hernquist {
     /// The number of particles.
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     /// The total mass, 1 by default.
     #[serde(default = "one")]
@@ -94,6 +97,7 @@ fn in_equilibrium<'a>(context: &'a Context, count: usize, share: f64, density: f
 #[serde(deny_unknown_fields)]
 pub struct ColdSphere {
     /// The number of particles.
+    #[serde(deserialize_with = "whole")]
     pub count: usize,
     /// The total mass, 1 by default.
     #[serde(default = "one")]
