@@ -42,7 +42,8 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<ParticleTable> {
 /// Whether a row is one such as `kg, m, m, m`, or a rule of dashes, which may stand under the header.
 fn holds_units(layout: &Layout, cells: &[&str]) -> bool {
     let used = || layout.cells.iter().flatten().filter_map(|&cell| cells.get(cell)).filter(|cell| !cell.is_empty());
-    let is_value = |cell: &&str| rows::number(cell).is_some() || ["n/a", "na", "?"].contains(&&*cell.to_ascii_lowercase());
+    let is_value =
+        |cell: &&str| rows::number(cell).is_some() || ["n/a", "na", "?"].contains(&&*cell.to_ascii_lowercase());
     used().next().is_some() && !used().any(is_value)
 }
 

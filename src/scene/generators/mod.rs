@@ -7,6 +7,8 @@ mod galaxy;
 mod orbits;
 mod random;
 mod spheres;
+#[cfg(test)]
+mod tests;
 
 pub use galaxy::Galaxy;
 pub use orbits::{Orbit, Orbits};
