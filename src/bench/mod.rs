@@ -1,5 +1,6 @@
 //! The benchmark cases, defined once for the command and the page.
 
+mod cpu;
 mod nbody;
 mod timing;
 
@@ -8,7 +9,8 @@ use std::pin::Pin;
 
 use serde::Serialize;
 
-use crate::{Api, Error, Gpu, Result};
+pub use self::cpu::{CPU_CASES, run_on_cpu};
+use crate::{Error, Gpu, Result};
 
 /// A named workload.
 #[derive(Clone, Copy)]
@@ -39,7 +41,12 @@ impl Case {
     /// Runs the case on a device.
     pub async fn run(&self, gpu: &Gpu) -> Result<Measurement> {
         let outcome = (self.run)(gpu).await?;
-        Ok(Measurement { case: self.name, backend: gpu.info().api, device: gpu.info().name.clone(), outcome })
+        Ok(Measurement {
+            case: self.name,
+            backend: gpu.info().api.to_string(),
+            device: gpu.info().name.clone(),
+            outcome,
+        })
     }
 }
 
@@ -48,8 +55,8 @@ impl Case {
 pub struct Measurement {
     /// The case's name.
     pub case: &'static str,
-    /// The engine that ran it.
-    pub backend: Api,
+    /// What ran it: `webgpu`, `cuda` or `cpu`.
+    pub backend: String,
     /// The device's name.
     pub device: String,
     /// What was measured.

@@ -35,7 +35,7 @@ fn plummer(count: u32, method: &str) -> Result<LoadedScene> {
 }
 
 /// Unequal masses at random places in a cube.
-fn scattered(count: u32) -> Result<LoadedScene> {
+pub(super) fn scattered(count: u32) -> Result<LoadedScene> {
     let mut loaded = plummer(count, "direct")?;
     let mut random = rand_pcg::Pcg64::seed_from_u64(1);
     loaded.particles.masses.iter_mut().for_each(|mass| *mass *= random.random_range(0.5..1.5));
@@ -63,20 +63,25 @@ struct Run {
 
 impl Run {
     /// Times a scene, then compares its last accelerations with f64 at the positions that it reached.
-    async fn of(gpu: &Gpu, mut loaded: LoadedScene, samples: usize) -> Result<Self> {
+    async fn of(gpu: &Gpu, loaded: LoadedScene, samples: usize) -> Result<Self> {
         let before = gpu.allocated_bytes();
         let mut world = World::new(&loaded, gpu).await?;
         let bytes_per_body = (gpu.allocated_bytes() - before) as f64 / world.particle_count() as f64;
         let ms = time_steps(gpu, |steps| world.step(steps)).await?;
-
-        let state = world.read_particles().await?;
-        loaded.particles.positions = state.positions;
-        let sample = reference::sample(world.particle_count(), samples);
-        let exact = reference::gravity(&loaded, &sample);
-        let pairs = || sample.iter().zip(&exact).map(|(&body, (exact, _))| (state.accelerations[body], *exact));
-        let error_p99 = quantile(pairs().map(|pair| reference::relative_l2_error([pair])).collect(), 0.99);
-        Ok(Self { ms, error: reference::relative_l2_error(pairs()), error_p99, bytes_per_body })
+        let (error, error_p99) = errors(&world, loaded, samples).await?;
+        Ok(Self { ms, error, error_p99, bytes_per_body })
     }
+}
+
+/// The relative L2 error of a sample of the accelerations, and the 99th percentile of each one's own.
+pub(super) async fn errors(world: &World, mut loaded: LoadedScene, samples: usize) -> Result<(f64, f64)> {
+    let state = world.read_particles().await?;
+    loaded.particles.positions = state.positions;
+    let sample = reference::sample(world.particle_count(), samples);
+    let exact = reference::gravity(&loaded, &sample);
+    let pairs = || sample.iter().zip(&exact).map(|(&body, (exact, _))| (state.accelerations[body], *exact));
+    let error_p99 = quantile(pairs().map(|pair| reference::relative_l2_error([pair])).collect(), 0.99);
+    Ok((reference::relative_l2_error(pairs()), error_p99))
 }
 
 /// The same step as `direct`, with the textbook kernel.

@@ -1,6 +1,7 @@
 //! The command line: a thin front over `World`, with one file for each subcommand.
 
 mod backend;
+mod bench;
 mod devices;
 mod output;
 mod progress;
@@ -20,6 +21,8 @@ enum Command {
     Run(run::Run),
     /// Check every available backend against the f64 reference
     Validate(validate::Validate),
+    /// Time the benchmark cases
+    Bench(bench::Bench),
     /// List the devices of each backend
     Devices,
 }
@@ -31,6 +34,7 @@ pub fn main() -> ExitCode {
         match Command::parse() {
             Command::Run(run) => run.execute().await,
             Command::Validate(validate) => validate.execute().await,
+            Command::Bench(bench) => bench.execute().await,
             Command::Devices => devices::list().await,
         }
     });

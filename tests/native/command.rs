@@ -217,3 +217,11 @@ fn validate_fails_when_a_path_cannot_hold_the_scene() {
     let folder = Folder::with_scene(json!({ "nbody": {}, "particles": sets }));
     assert_mentions(folder.fail("validate scene.json"), &["disagree"]);
 }
+
+#[test]
+fn bench_prints_json_and_refuses_an_unknown_case() {
+    let printed: Value = serde_json::from_str(&Folder::new().succeed("bench cpu-8k-f32 --json")).unwrap();
+    assert_eq!([&printed[0]["case"], &printed[0]["backend"]], ["cpu-8k-f32", "cpu"]);
+    assert!(printed[0]["valid"] == true && printed[0]["ms"].is_f64() && printed[0]["error"].is_f64());
+    assert_mentions(Folder::new().fail("bench direct-5k"), &["direct-5k", "direct-4k"]);
+}
