@@ -10,6 +10,8 @@ use crate::{Error, Result};
 const FEW_BODIES: usize = 64;
 /// The number of particles at which potentials and forces are measured.
 const PROBES: usize = 64;
+/// About the most particles that each such measurement looks at.
+const SAMPLED: usize = 1 << 16;
 /// A total mass above this is in kilograms or grams: it is a thousand times the heaviest cluster, in solar masses.
 const METRIC_MASS: f64 = 1e19;
 /// In solar masses.
@@ -35,9 +37,9 @@ pub(super) fn fit_to_data(loaded: &mut LoadedScene) -> Result<()> {
     let g = units.gravitational_constant();
 
     let few = table.len() <= FEW_BODIES;
-    let radius = quantile(&sorted(orbiters().map(|i| table.positions[i].distance(centre.0))), 0.5);
-    // Near the length that gives the least force error in a Plummer sphere (Athanassoula et al. 2000).
-    let smooth = if few || planetary { 0.0 } else { two_digits(0.4 * radius / libm::cbrt(table.len() as f64)) };
+    // A local measure, so that two galaxies far apart get the softening of one.
+    let spacing = quantile(&sorted(orbiters().map(|i| nearest_neighbour(table, i))), 0.5);
+    let smooth = if few || planetary { 0.0 } else { two_digits(spacing / 3.0) };
     for set in loaded.sets.iter_mut().filter(|set| set.softening == 0.0) {
         set.softening = smooth;
     }
@@ -87,7 +89,7 @@ fn choose_units(implied_g: Vec<f64>, total_mass: f64, planetary: bool) -> Result
 
 /// The acceleration and the depth of the potential at a particle, at G = 1, from a bounded sample of the others.
 fn field(table: &ParticleTable, at: usize, softening: f64) -> (DVec3, f64) {
-    let stride = table.len().div_ceil(1 << 16);
+    let stride = table.len().div_ceil(SAMPLED);
     let typical_mass = table.masses[table.len() / 2];
     let (mut acceleration, mut depth) = (DVec3::ZERO, 0.0);
     for (index, &mass) in table.masses.iter().enumerate() {
@@ -103,6 +105,13 @@ fn field(table: &ParticleTable, at: usize, softening: f64) -> (DVec3, f64) {
         }
     }
     (acceleration, depth)
+}
+
+/// The distance to the nearest other particle, estimated from a bounded sample.
+fn nearest_neighbour(table: &ParticleTable, at: usize) -> f64 {
+    let stride = table.len().div_ceil(SAMPLED);
+    let squares = table.positions.iter().step_by(stride).map(|other| other.distance_squared(table.positions[at]));
+    squares.filter(|&square| square > 0.0).fold(f64::INFINITY, f64::min).sqrt() / libm::cbrt(stride as f64)
 }
 
 /// The shortest time in which `body` and one of `others` fall together or pass each other.
