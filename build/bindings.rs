@@ -2,7 +2,6 @@
 //!
 //! It has a field for each buffer, for each `override`, and for each member of the uniform named `params`.
 
-use heck::ToShoutySnakeCase;
 use naga::{AddressSpace, Expression, Literal, Module, TypeInner};
 
 use crate::link::Shader;
@@ -59,15 +58,36 @@ fn kernel(shader: &Shader, types: &mut Types) -> Result<String, String> {
     ))
 }
 
-/// A vertex and fragment shader is its source, and the structs of its buffers.
+/// A vertex and fragment shader has a field for each resource of group 1. Group 0 is the renderer's.
 fn drawing(shader: &Shader, types: &mut Types) -> Result<String, String> {
-    for (_, global) in shader.module.global_variables.iter() {
-        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
-            types.item(&shader.module, global.ty)?;
+    let module = &shader.module;
+    let (mut fields, mut resources) = (String::new(), String::new());
+    for (_, global) in module.global_variables.iter() {
+        let (Some(name), Some(binding)) = (&global.name, &global.binding) else { continue };
+        let mut buffer = || types.item(module, global.ty).map(|item| format!("crate::gpu::Buffer<{item}>"));
+        let (kind, ty, access) = match (global.space, &module.types[global.ty].inner) {
+            (AddressSpace::Uniform, _) => ("Uniform", buffer()?, ".webgpu()"),
+            (AddressSpace::Storage { .. }, _) => ("Storage", buffer()?, ".webgpu()"),
+            (_, TypeInner::Sampler { .. }) => ("Sampler", "wgpu::Sampler".into(), ""),
+            _ => ("Texture", "wgpu::TextureView".into(), ""),
+        };
+        if binding.group == 1 {
+            fields += &format!("pub {name}: &'a {ty},");
+            resources +=
+                &format!("({}, crate::render::Resource::{kind}(self.{name}{access}.clone())),", binding.binding);
         }
     }
     let source = shader.portable.as_ref().ok_or("only kernels may use subgroups")?;
-    Ok(format!("pub const {}: &str = {source:?};\n", shader.type_name().to_shouty_snake_case()))
+    let (name, label, constants) = (shader.type_name(), shader.path.join("_"), constants(module));
+    Ok(format!(
+        "#[derive(Clone, Copy)] pub struct {name}<'a> {{ {fields} }}
+         impl {name}<'_> {{ {constants} }}
+         impl crate::render::Drawing for {name}<'_> {{
+             const NAME: &'static str = {label:?};
+             const SOURCE: &'static str = {source:?};
+             fn resources(&self) -> Vec<(u32, crate::render::Resource)> {{ vec![{resources}] }}
+         }}\n"
+    ))
 }
 
 /// The kernel's `u32` and `f32` constants, so that the host never repeats a tile size.

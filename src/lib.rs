@@ -26,6 +26,7 @@ mod parallel;
 mod particles;
 mod primitives;
 pub mod reference;
+pub mod render;
 pub mod scene;
 #[cfg(test)]
 mod testing;

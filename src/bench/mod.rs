@@ -1,6 +1,7 @@
 //! The benchmark cases, defined once for the command and the page.
 
 mod cpu;
+mod drawing;
 mod nbody;
 mod timing;
 
@@ -26,7 +27,7 @@ type Running<'a> = Pin<Box<dyn Future<Output = Result<Outcome>> + 'a>>;
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [nbody::CASES].into_iter().flatten()
+    [nbody::CASES, drawing::CASES].into_iter().flatten()
 }
 
 impl Case {

@@ -1,6 +1,7 @@
 //! The top of the scene document, and parsing it.
 
 use glam::DVec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::whole::whole;
@@ -11,7 +12,7 @@ use crate::{Error, Result};
 const VERSION: u32 = 1;
 
 /// A description of a world, as its JSON document has it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a scene object")]
 pub struct Scene {
     /// The version of the document's format: 1.
@@ -27,6 +28,7 @@ pub struct Scene {
     pub units: Units,
     /// A uniform acceleration.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     pub gravity: DVec3,
     /// When present, particles attract one another.
     pub nbody: Option<Nbody>,
@@ -99,6 +101,7 @@ impl Scene {
         check::that(self.version == VERSION, "", "version", cause)?;
         check::positive("", "dt", self.dt)?;
         check::finite("", "gravity", self.gravity)?;
+        self.view.validate()?;
         self.nbody.as_ref().map_or(Ok(()), Nbody::validate)?;
         self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))?;
         check_count(self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add), "particles")

@@ -21,6 +21,6 @@ pub use load::{LoadedScene, LoadedSet};
 pub use nbody::{Integrator, Method, Nbody, Precision};
 pub use particle_set::{Color, ParticleSet, Point};
 pub use units::Units;
-pub use view::View;
+pub use view::{ColorBy, View};
 
 pub use crate::formats::SetKind;

@@ -1,6 +1,7 @@
 //! One entry of the scene's `particles` list.
 
 use glam::{DQuat, DVec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::generators::{Context, Generator};
@@ -9,7 +10,7 @@ use crate::formats::{ParticleFile, ParticleTable, check_particle};
 use crate::{Error, Result};
 
 /// Particles from exactly one source, and what they have in common.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct ParticleSet {
     /// Source: a TIPSY file or a particle table, relative to the scene.
@@ -27,10 +28,13 @@ pub struct ParticleSet {
     /// Source: bodies from orbital elements.
     pub orbits: Option<Orbits>,
     /// Added to each position, after the rotation.
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
     /// Added to each velocity, after the rotation.
+    #[schemars(with = "[f64; 3]")]
     pub velocity: DVec3,
     /// Turns positions and velocities about the source's origin.
+    #[schemars(with = "[f64; 4]")]
     pub rotation: DQuat,
     /// The rate, per unit time, at which velocities decay.
     pub damping: f64,
@@ -109,14 +113,16 @@ impl ParticleSet {
 }
 
 /// One particle.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Point {
     /// 1 by default, and 0 for a tracer.
     pub mass: f64,
     /// The origin by default.
+    #[schemars(with = "[f64; 3]")]
     pub position: DVec3,
     /// At rest by default.
+    #[schemars(with = "[f64; 3]")]
     pub velocity: DVec3,
 }
 
@@ -127,7 +133,7 @@ impl Default for Point {
 }
 
 /// Red, green and blue from 0 to 1, in sRGB. A scene writes it as `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Color(pub [f32; 3]);
 

@@ -1,9 +1,10 @@
 //! Named systems of units.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The units of a scene's numbers. They only set the constant of gravitation: nothing is converted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Units {
     /// Any units in which G = 1.

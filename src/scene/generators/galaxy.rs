@@ -5,6 +5,7 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, DVec4};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::equilibrium::{Profile, hernquist};
@@ -28,7 +29,7 @@ const HALO_SIZE: (f64, f64) = (6.0, 15.0);
 const HALO_PARTICLES: f64 = 0.4;
 
 /// A rotating disc in the xz-plane, whose spin points along y. It gives a set of stars and a set of dark matter.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Galaxy {
     /// The number of particles, stars and dark matter together.

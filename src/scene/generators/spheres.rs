@@ -1,6 +1,7 @@
 //! Spherical clusters of equal masses.
 
 use glam::DVec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::equilibrium::{Profile, hernquist};
@@ -18,7 +19,7 @@ fn standard_scale() -> f64 {
 }
 
 /// A Plummer sphere in equilibrium, cut at 99.9% of its mass.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Plummer {
     /// The number of particles.
@@ -55,7 +56,7 @@ impl Generator for Plummer {
 }
 
 /// A Hernquist sphere in equilibrium, cut at 99% of its mass. Its density has a 1/r cusp.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Hernquist {
     /// The number of particles.
@@ -93,7 +94,7 @@ fn in_equilibrium<'a>(context: &'a Context, count: usize, share: f64, density: f
 }
 
 /// A uniform ball at rest, which collapses.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ColdSphere {
     /// The number of particles.

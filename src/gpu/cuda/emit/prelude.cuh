@@ -184,6 +184,19 @@ LIFT1(FirstLeadingBit, T(31 - __clz(a < 0 ? ~a : a)))
 
 // Geometry
 
+INLINE u32 Pack2x16float(vec<f32, 2> v) {
+    u32 packed;
+    asm("{ .reg .f16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; mov.b32 %0, {a, b}; }"
+        : "=r"(packed) : "f"(v[0]), "f"(v[1]));
+    return packed;
+}
+INLINE vec<f32, 2> Unpack2x16float(u32 packed) {
+    f32 x, y;
+    asm("{ .reg .f16 a, b; mov.b32 {a, b}, %2; cvt.f32.f16 %0, a; cvt.f32.f16 %1, b; }"
+        : "=f"(x), "=f"(y) : "r"(packed));
+    return {x, y};
+}
+
 template <class T, int N> INLINE T Dot(vec<T, N> a, vec<T, N> b) {
     T sum = Multiply(a[0], b[0]);
     EACH(i, N - 1) sum = Add(sum, Multiply(a[i + 1], b[i + 1]));

@@ -1,0 +1,163 @@
+//! Draws a world from its own buffers, into a picture that a canvas shows or the host reads.
+//!
+//! Solid things are rasterised first, with depth and shadows. The particles then add their light in compute passes,
+//! hidden where a solid is nearer, and the two are developed into sRGB.
+
+mod camera;
+mod film;
+mod floor;
+mod framing;
+mod layer;
+mod pace;
+mod particles;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+use glam::{DVec2, DVec3, UVec2, Vec3};
+
+pub use camera::{Camera, Ray};
+use film::Film;
+pub use film::Picture;
+pub(crate) use framing::Framing;
+pub use layer::Hold;
+use layer::Layer;
+pub use pace::Pace;
+use particles::Splats;
+use stage::Stage;
+pub(crate) use stage::{Drawing, Resource};
+
+use crate::gpu::{Gpu, Program, Recording};
+use crate::scene::LoadedScene;
+use crate::{Error, Result, World};
+
+const NIGHT: [f32; 3] = [0.008, 0.012, 0.028];
+const STUDIO: [f32; 3] = [0.085, 0.1, 0.14];
+
+/// Draws one world, as its scene's `view` says.
+pub struct Renderer {
+    /// Where the next picture is taken from.
+    pub camera: Camera,
+    framing: Framing,
+    gpu: Gpu,
+    layers: Vec<Box<dyn Layer>>,
+    stage: Option<Stage>,
+    splats: Option<Splats>,
+    film: Film,
+    /// What follows the solids, for each side of the particles' ping-pong buffers.
+    programs: Vec<Program>,
+    background: Vec3,
+    bloom: f32,
+}
+
+/// The moment and the viewpoint of one picture.
+pub(crate) struct Shot {
+    pub camera: Camera,
+    pub size: UVec2,
+    pub time: f64,
+    /// How far the moment lies from the previous step to the current one.
+    pub blend: f32,
+}
+
+impl Renderer {
+    /// Prepares to draw `world`, which was made from `loaded`, at `size` pixels.
+    pub async fn new(world: &World, loaded: &LoadedScene, size: [u32; 2]) -> Result<Self> {
+        let gpu = world.gpu().ok_or_else(|| Error::device("drawing needs a GPU, and this world has none"))?;
+        gpu.checked(|| Self::build(gpu, world, loaded, size.into())).await
+    }
+
+    fn build(gpu: &Gpu, world: &World, loaded: &LoadedScene, size: UVec2) -> Result<Self> {
+        let view = &loaded.scene.view;
+        let layers = layer::all(gpu, world, loaded)?;
+        let framing = Framing::new(loaded, layers.iter().filter_map(|layer| layer.bounds()));
+        let stage = (!layers.is_empty()).then(|| Stage::new(gpu, framing.radius)).transpose()?;
+        let splats = (!loaded.sets.is_empty()).then(|| Splats::new(gpu, world, loaded, &framing)).transpose()?;
+        let background = view.background.map_or(if stage.is_some() { STUDIO } else { NIGHT }, |color| color.0);
+        let mut renderer = Self {
+            camera: framing.camera,
+            framing,
+            gpu: gpu.clone(),
+            film: Film::new(gpu, UVec2::ONE, false, false)?,
+            programs: Vec::new(),
+            background: from_srgb(background),
+            bloom: view.bloom as f32,
+            layers,
+            stage,
+            splats,
+        };
+        renderer.resize(world, size.into())?;
+        Ok(renderer)
+    }
+
+    /// The picture's width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.film.size.into()
+    }
+
+    /// Changes the picture's width and height.
+    pub fn resize(&mut self, world: &World, size: [u32; 2]) -> Result<()> {
+        let film = Film::new(&self.gpu, size.into(), self.stage.is_some(), self.splats.is_some())?;
+        let compile = |side| {
+            let mut recording = Recording::default();
+            if let Some(splats) = &self.splats {
+                splats.record(&mut recording, world, side, &film);
+                film.record_glow(&mut recording, self.bloom);
+            }
+            film.record_developing(&mut recording, self.background);
+            self.gpu.compile(recording)
+        };
+        self.programs = vec![compile(0)?, compile(1)?];
+        self.film = film;
+        Ok(())
+    }
+
+    /// Puts the camera back where the scene had it.
+    pub fn reset_camera(&mut self) {
+        self.camera = self.framing.camera;
+    }
+
+    /// Takes a picture, `blend` of the way from the world's previous step (0) to its current one (1).
+    pub fn draw(&mut self, world: &World, blend: f64) -> Result<()> {
+        let shot = self.shot(world, blend);
+        if let Some(stage) = &mut self.stage {
+            let mut draws = stage::Draws::default();
+            self.layers.iter_mut().try_for_each(|layer| layer.draw(world, &shot, &mut draws))?;
+            stage.draw(&self.gpu, &draws, &shot, self.background, &self.film)?;
+        }
+        let side = self.splats.as_mut().map_or(Ok(0), |splats| splats.aim(&self.gpu, world, &shot, &self.film))?;
+        self.gpu.run([&self.programs[side]])
+    }
+
+    /// Reads the last picture.
+    pub fn read(&self) -> impl Future<Output = Result<Picture>> + use<> {
+        self.film.read(&self.gpu)
+    }
+
+    /// The line of sight through a point of the picture, given in pixels from its top left.
+    pub fn ray(&self, world: &World, pixel: [f64; 2]) -> Ray {
+        self.shot(world, 1.0).camera.ray(DVec2::from(pixel), self.film.size)
+    }
+
+    /// Takes hold of the nearest thing along `ray` that can be dragged.
+    pub fn grab(&self, world: &World, ray: Ray) -> impl Future<Output = Result<Option<Hold>>> + use<> {
+        let picks: Vec<_> = self.layers.iter().filter_map(|layer| layer.pick(world, ray)).collect();
+        async move {
+            let mut holds = Vec::new();
+            for pick in picks {
+                holds.extend(pick.await?);
+            }
+            Ok(holds.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance)))
+        }
+    }
+
+    fn shot(&self, world: &World, blend: f64) -> Shot {
+        let time = (world.time() - (1.0 - blend) * world.dt()).max(0.0);
+        let target: DVec3 = self.camera.target + self.framing.drift * time;
+        Shot { camera: Camera { target, ..self.camera }, size: self.film.size, time, blend: blend as f32 }
+    }
+}
+
+/// Linear light from a scene's colour.
+pub(crate) fn from_srgb(color: [f32; 3]) -> Vec3 {
+    Vec3::from(color).map(|value| if value < 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) })
+}
