@@ -18,6 +18,7 @@
 //! ```
 
 pub mod bench;
+mod broad_phase;
 mod error;
 pub mod formats;
 mod gpu;
@@ -27,7 +28,9 @@ mod particles;
 mod primitives;
 pub mod reference;
 pub mod render;
+mod rigid;
 pub mod scene;
+pub mod shapes;
 #[cfg(test)]
 mod testing;
 mod totals;
@@ -43,5 +46,6 @@ pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Api, DeviceInfo, Gpu, GpuOptions};
 pub use nbody::CpuParticles;
+pub use rigid::{BodyHandle, BodyPoses, BodyStates, Push};
 pub use totals::Totals;
 pub use world::{Diagnostics, ParticlePositions, ParticleState, World};

@@ -31,3 +31,14 @@ pub fn cloud(count: usize, seed: u64) -> Value {
     };
     json!({ "points": (0..count).map(point).collect::<Vec<_>>() })
 }
+
+/// The corners of a box of these extents. Bits 0, 1 and 2 of a corner's index say whether x, y and z are high.
+pub fn box_corners(size: DVec3) -> [DVec3; 8] {
+    std::array::from_fn(|corner| (DVec3::from([0, 1, 2].map(|axis| (corner >> axis & 1) as f64)) - 0.5) * size)
+}
+
+/// The `points` and `triangles` of a box.
+pub fn box_mesh(size: DVec3) -> Value {
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    json!({ "points": box_corners(size), "triangles": faces.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).as_flattened() })
+}

@@ -1,6 +1,7 @@
 //! Bytes to plain data and back. Nothing here knows of the GPU or of the file system.
 
 mod columns;
+pub mod mesh;
 mod particles;
 mod rows;
 pub mod table;

@@ -82,6 +82,19 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// The buffer if it holds `needed` items, and otherwise a longer copy. Growth is geometric, so it stays cheap.
+    pub(crate) fn with_room<T: Pod>(&self, label: &str, buffer: &Buffer<T>, needed: usize) -> Result<Buffer<T>> {
+        if needed <= buffer.len() {
+            return Ok(buffer.clone());
+        }
+        let most = (self.info().largest_buffer / size_of::<T>() as u64).try_into().unwrap_or(usize::MAX);
+        let longer = self.buffer(label, needed.max((buffer.len() + buffer.len() / 2).min(most)))?;
+        let mut recording = Recording::default();
+        recording.copy(buffer, 0..buffer.len(), &longer, 0);
+        self.run_once(recording)?;
+        Ok(longer)
+    }
+
     /// Overwrites the items from `first` on, after the work given so far.
     pub(crate) fn write<T: Pod>(&self, buffer: &Buffer<T>, first: usize, items: &[T]) -> Result<()> {
         let bytes = buffer.bytes_of(first..first + items.len());

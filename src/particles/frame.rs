@@ -53,6 +53,15 @@ impl Frame {
         Ok(Self { origin, velocity, length, speed, mass: power_of_two(total_mass) })
     }
 
+    /// A frame that does not move, for things of these positions, sizes and masses. A step takes about 1.
+    pub fn at_rest(things: impl Iterator<Item = (DVec3, f64, f64)> + Clone, dt: f64) -> Self {
+        let length = power_of_two(median(things.clone().map(|thing| thing.1).filter(|size| *size > 0.0)));
+        let mass = power_of_two(median(things.clone().map(|thing| thing.2).filter(|mass| *mass > 0.0)));
+        let (centre, _) = centre_and_spread(&things.map(|thing| thing.0).collect::<Vec<_>>());
+        let origin = if centre.length() > FAR * FAR * length { centre } else { DVec3::ZERO };
+        Self { origin, velocity: DVec3::ZERO, length, speed: length / power_of_two(dt), mass }
+    }
+
     pub fn time(&self) -> f64 {
         self.length / self.speed
     }

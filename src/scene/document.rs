@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::whole::whole;
-use super::{Nbody, ParticleSet, Units, View, check};
+use super::{Body, Nbody, ParticleSet, Rigid, Units, View, check, check_body_count};
 use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
 
@@ -35,6 +35,12 @@ pub struct Scene {
     /// Sets of particles.
     #[serde(default)]
     pub particles: Vec<ParticleSet>,
+    /// Rigid bodies.
+    #[serde(default)]
+    pub bodies: Vec<Body>,
+    /// How they are solved.
+    #[serde(default)]
+    pub rigid: Rigid,
     /// How the scene is drawn.
     #[serde(default)]
     pub view: View,
@@ -54,6 +60,8 @@ impl Default for Scene {
             gravity: DVec3::ZERO,
             nbody: None,
             particles: Vec::new(),
+            bodies: Vec::new(),
+            rigid: Rigid::default(),
             view: View::default(),
             fit_to_data: false,
         }
@@ -82,7 +90,9 @@ impl Scene {
     /// The files that loading needs, each once.
     pub fn files(&self) -> Vec<&str> {
         let mut files = Vec::new();
-        for name in self.particles.iter().filter_map(|set| set.file.as_deref()) {
+        for name in
+            self.particles.iter().filter_map(|set| set.file.as_deref()).chain(self.bodies.iter().flat_map(Body::files))
+        {
             if !files.contains(&name) {
                 files.push(name);
             }
@@ -104,6 +114,9 @@ impl Scene {
         self.view.validate()?;
         self.nbody.as_ref().map_or(Ok(()), Nbody::validate)?;
         self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))?;
+        self.rigid.validate()?;
+        self.bodies.iter().enumerate().try_for_each(|(index, body)| body.validate(&format!("bodies[{index}]")))?;
+        check_body_count(self.bodies.iter().map(Body::count).fold(0, usize::saturating_add), "bodies")?;
         check_count(self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add), "particles")
     }
 }

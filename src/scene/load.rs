@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::generators::Context;
-use super::{Assets, Integrator, Scene, SetKind, fit};
+use super::{Assets, Integrator, LoadedBody, Scene, SetKind, fit};
 use crate::Result;
 use crate::formats::ParticleTable;
 
@@ -18,6 +18,8 @@ pub struct LoadedScene {
     pub particles: ParticleTable,
     /// Runs that cover `particles`, in order. None is empty. One entry of the document may give several.
     pub sets: Vec<LoadedSet>,
+    /// Every body, in the order of the input. One entry of the document may give many.
+    pub bodies: Vec<LoadedBody>,
 }
 
 /// What a run of particles has in common.
@@ -59,7 +61,11 @@ impl Scene {
                 name: set.name.clone(),
             }));
         }
-        let mut loaded = LoadedScene { scene: self.clone(), gravitational_constant, particles, sets };
+        let mut bodies = Vec::new();
+        for (index, body) in self.bodies.iter().enumerate() {
+            bodies.extend(body.load(&format!("bodies[{index}]"), assets, self.seed ^ (index as u64) << 32)?);
+        }
+        let mut loaded = LoadedScene { scene: self.clone(), gravitational_constant, particles, sets, bodies };
         if self.fit_to_data {
             fit::fit_to_data(&mut loaded)?;
         }

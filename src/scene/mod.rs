@@ -1,25 +1,34 @@
 //! The scene document: its types, defaults and checks, and loading it into plain data.
 
 mod assets;
+mod body;
 mod check;
 mod document;
 mod fit;
 mod generators;
+mod layout;
 mod load;
 mod nbody;
 #[cfg(not(target_family = "wasm"))]
 mod open;
 mod particle_set;
+mod rigid;
+mod shape;
 mod units;
 mod view;
 mod whole;
 
 pub use assets::Assets;
+pub(crate) use body::check_body_count;
+pub use body::{Body, BodyKind, BodyState, Inertia, LoadedBody, MAX_BODIES, Motion};
 pub use document::Scene;
 pub use generators::{ColdSphere, Galaxy, Hernquist, Orbit, Orbits, Plummer};
+pub use layout::{Array, Stack};
 pub use load::{LoadedScene, LoadedSet};
 pub use nbody::{Integrator, Method, Nbody, Precision};
 pub use particle_set::{Color, ParticleSet, Point};
+pub use rigid::Rigid;
+pub use shape::{Child, MeshSource, Shape};
 pub use units::Units;
 pub use view::{ColorBy, View};
 

@@ -1,6 +1,7 @@
 //! The figures by which a user judges a run.
 
 use super::World;
+use crate::rigid::Bodies;
 use crate::{Result, Totals};
 
 /// The whole world's totals at one step.
@@ -22,8 +23,10 @@ impl World {
     pub fn read_diagnostics(&self) -> impl Future<Output = Result<Diagnostics>> + use<> {
         let clock = self.clock;
         let particles = self.particles.measure(clock);
+        let bodies = self.bodies.as_ref().map(Bodies::read_totals);
         async move {
             let (totals, force_error) = particles?.await?;
+            let totals = if let Some(bodies) = bodies { [totals, bodies.await?].into_iter().sum() } else { totals };
             if !(totals.energy() + totals.angular_momentum.element_sum()).is_finite() {
                 return Err(clock.diverged("the energy"));
             }

@@ -1,5 +1,7 @@
 //! Where the systems meet: the order of a step, and reading results back.
 
+mod bodies;
+mod coupling;
 mod cpu_particles;
 mod diagnostics;
 mod particles;
@@ -11,6 +13,7 @@ use particles::ParticleSystem;
 pub use particles::{ParticlePositions, ParticleState};
 
 use crate::gpu::{Gpu, Program, Recording};
+use crate::rigid::Bodies;
 use crate::scene::LoadedScene;
 use crate::{Error, Result};
 
@@ -21,6 +24,8 @@ use crate::{Error, Result};
 pub struct World {
     device: Option<Device>,
     particles: ParticleSystem,
+    /// Only a world with a device has them.
+    bodies: Option<Bodies>,
     clock: Clock,
 }
 
@@ -64,15 +69,20 @@ impl World {
                 gpu.compile(recording)
             };
             let device = Device { gpu: gpu.clone(), steps: [step_from(0)?, step_from(1)?] };
-            Ok(Self { device: Some(device), particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
+            let (bodies, clock) = (Some(Bodies::new(gpu, loaded)?), Clock { step: 0, dt: loaded.scene.dt });
+            let world = Self { device: Some(device), particles, bodies, clock };
+            world.couple().map(|()| world)
         })
         .await
     }
 
     /// Runs a scene of particles on the CPU, with no device. [`Self::step`] then returns when the steps are done.
     pub fn on_cpu(loaded: &LoadedScene) -> Result<Self> {
+        if !loaded.bodies.is_empty() {
+            return Err(bodies::needs_gpu());
+        }
         let particles = ParticleSystem::on_cpu(None, loaded)?;
-        Ok(Self { device: None, particles, clock: Clock { step: 0, dt: loaded.scene.dt } })
+        Ok(Self { device: None, particles, bodies: None, clock: Clock { step: 0, dt: loaded.scene.dt } })
     }
 
     /// Advances by `steps` time steps.
@@ -81,6 +91,7 @@ impl World {
         if let Some(Device { gpu, steps: programs }) = &self.device {
             gpu.run(programs.iter().cycle().skip(self.clock.side()).take(steps as usize))?;
         }
+        self.bodies.as_mut().map_or(Ok(()), |bodies| bodies.step(steps))?;
         self.clock.step += u64::from(steps);
         Ok(())
     }
@@ -107,7 +118,7 @@ impl World {
 
     /// Resolves when the steps asked for so far are done.
     pub fn idle(&self) -> impl Future<Output = Result<()>> + use<> {
-        let idle = self.gpu().map(Gpu::idle);
-        async move { if let Some(idle) = idle { idle.await } else { Ok(()) } }
+        let idle = self.bodies.as_ref().map(Bodies::idle).zip(self.gpu().map(Gpu::idle));
+        async move { if let Some((bodies, gpu)) = idle { bodies.await.and(gpu.await) } else { Ok(()) } }
     }
 }

@@ -16,7 +16,7 @@ pub use spheres::{ColdSphere, Hernquist, Plummer};
 
 use glam::DVec3;
 
-use self::random::Random;
+pub(super) use self::random::Random;
 use super::check;
 use crate::formats::{ParticleFile, ParticleTable, check_count};
 use crate::{Result, parallel};

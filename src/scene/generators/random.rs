@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use rand::{Rng, RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-pub(super) struct Random(Pcg64Mcg);
+pub(in crate::scene) struct Random(Pcg64Mcg);
 
 impl Random {
     /// The stream of the particles of a set from `first` on.

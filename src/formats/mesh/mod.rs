@@ -1,0 +1,71 @@
+//! Triangle meshes from OBJ and glTF files.
+
+mod gltf;
+mod obj;
+
+use glam::{DVec3, Vec2};
+
+use crate::{Error, Result};
+
+/// The most triangles, and the most vertices, in one mesh.
+pub const MAX_TRIANGLES: usize = 2_000_000;
+
+/// Triangles as a file has them: nothing is welded, dropped or reordered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// The vertices, in the file's order.
+    pub positions: Vec<DVec3>,
+    /// Indices into `positions`, counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Texture coordinates at each triangle's corners, with v down the image. Empty if the file has none.
+    pub uvs: Vec<[Vec2; 3]>,
+    /// Red, green and blue of each vertex. Empty if the file has none, and white where only some have one.
+    pub colors: Vec<[f32; 3]>,
+}
+
+impl Mesh {
+    /// Reads OBJ, glTF or binary glTF, whichever `bytes` hold. A file of points alone gives no triangles.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
+        let is_gltf = bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{");
+        let mesh = if is_gltf { gltf::read(name, bytes) } else { obj::read(name, bytes) }?;
+        mesh.check().map_err(|cause| Error::input(name, cause))?;
+        Ok(mesh)
+    }
+
+    /// Says what is wrong, if a vertex is missing or not finite.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let count = self.positions.len();
+        if count == 0 {
+            return Err("has no vertices".into());
+        }
+        self.check_size()?;
+        if let Some(index) = self.positions.iter().position(|position| !position.is_finite()) {
+            return Err(format!("vertex {index} is not finite"));
+        }
+        match self.triangles.iter().position(|triangle| triangle.iter().any(|&corner| corner as usize >= count)) {
+            Some(index) => {
+                Err(format!("triangle {index} is {:?}, but there are {count} vertices", self.triangles[index]))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_size(&self) -> Result<(), String> {
+        if self.positions.len().max(self.triangles.len()) > MAX_TRIANGLES {
+            return Err(format!("has more than the limit of {MAX_TRIANGLES} vertices or triangles"));
+        }
+        Ok(())
+    }
+
+    /// Extends the attributes that only some of the mesh has to all of it.
+    fn fill_attributes(&mut self) {
+        if !self.uvs.is_empty() {
+            self.uvs.resize(self.triangles.len(), Default::default());
+        }
+        if !self.colors.is_empty() {
+            self.colors.resize(self.positions.len(), WHITE);
+        }
+    }
+}
+
+const WHITE: [f32; 3] = [1.0; 3];

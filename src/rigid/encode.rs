@@ -1,0 +1,109 @@
+//! Bodies in the device's units and layout.
+
+use glam::{DVec3, Vec4};
+
+use super::BodyHandle;
+use crate::particles::Frame;
+use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion};
+use crate::shaders::rigid::{Bound, Finish};
+use crate::shaders::{Collider, Mass, Pose, Shape, Velocity};
+use crate::shapes::{Geometry, Part};
+use crate::{Error, Result};
+
+/// Puts the typical moving body near the origin, with a size and mass near 1, and makes a step take about 1.
+pub(super) fn frame(loaded: &LoadedScene) -> Frame {
+    let is_dynamic = |body: &&LoadedBody| body.kind.body.motion == Motion::Dynamic;
+    let any_dynamic = loaded.bodies.iter().any(|body| is_dynamic(&body));
+    let typical: Vec<_> = loaded.bodies.iter().filter(|body| !any_dynamic || is_dynamic(body)).collect();
+    let samples = typical.iter().step_by(typical.len().div_ceil(4096).max(1));
+    Frame::at_rest(samples.map(|body| (body.centre(), reach(&body.kind), body.kind.mass.mass)), loaded.scene.dt)
+}
+
+/// From the centre of mass to the farthest point, or without a shape about the radius of gyration.
+pub(super) fn reach(kind: &BodyKind) -> f64 {
+    let gyration = (kind.mass.inertia.diagonal().max_element() / kind.mass.mass).sqrt().max(0.0);
+    let reaches = kind.parts.iter().map(|part| part.position.distance(kind.mass.centre) + part.geometry.reach());
+    reaches.reduce(f64::max).unwrap_or(if gyration.is_finite() { gyration } else { 0.0 })
+}
+
+/// Refuses what f32 cannot hold beside the world's typical body.
+pub(super) fn check_range(frame: &Frame, body: &LoadedBody, place: impl Fn() -> String) -> Result<()> {
+    let (size, mass) = (reach(&body.kind) / frame.length, body.kind.mass.mass / frame.mass);
+    let Velocity { linear, angular, .. } = velocity(frame, &body.state);
+    let what = if body.kind.body.motion == Motion::Dynamic && !(1e-15..1e15).contains(&mass) {
+        "mass"
+    } else if size != 0.0 && !(1e-6..1e9).contains(&size) {
+        "size"
+    } else if pose(frame, &body.kind, &body.state).position.abs().max_element() > 1e12 {
+        "position"
+    } else if linear.abs().max(angular.abs()).max_element() > 1e12 {
+        "velocity"
+    } else {
+        return Ok(());
+    };
+    Err(Error::input(place(), format!("its {what} is too far from that of the other bodies for a GPU's f32")))
+}
+
+pub(super) fn pose(frame: &Frame, kind: &BodyKind, state: &BodyState) -> Pose {
+    let position = frame.position_in(state.position + state.rotation * kind.mass.centre, 0.0);
+    Pose { position, rotation: state.rotation.as_quat().into(), ..Pose::default() }
+}
+
+pub(super) fn velocity(frame: &Frame, state: &BodyState) -> Velocity {
+    let angular = (state.angular_velocity * frame.time()).as_vec3();
+    Velocity { linear: frame.velocity_in(state.velocity), angular, ..Velocity::default() }
+}
+
+pub(super) fn state(frame: &Frame, kind: &BodyKind, pose: &Pose, velocity: &Velocity) -> BodyState {
+    let rotation = glam::Quat::from_vec4(pose.rotation).as_dquat();
+    BodyState {
+        position: frame.position_out(pose.position, 0.0) - rotation * kind.mass.centre,
+        rotation,
+        velocity: frame.velocity_out(velocity.linear),
+        angular_velocity: velocity.angular.as_dvec3() / frame.time(),
+    }
+}
+
+pub(super) fn mass(frame: &Frame, kind: &BodyKind) -> Mass {
+    let unmoved = Mass { principal: Vec4::W, reach: (reach(kind) / frame.length) as f32, ..Mass::default() };
+    match kind.body.motion {
+        Motion::Fixed => Mass { motion: Finish::FIXED, ..unmoved },
+        Motion::Kinematic => Mass { motion: Finish::KINEMATIC, ..unmoved },
+        Motion::Dynamic => {
+            let (moments, axes) = kind.mass.principal();
+            Mass {
+                inverse_inertia: (frame.mass * frame.length * frame.length / moments).as_vec3(),
+                inverse_mass: (frame.mass / kind.mass.mass) as f32,
+                principal: axes.as_quat().into(),
+                damping: (kind.body.damping * frame.time()).min(1e9) as f32,
+                angular_damping: (kind.body.angular_damping * frame.time()).min(1e9) as f32,
+                motion: Finish::DYNAMIC,
+                ..unmoved
+            }
+        }
+    }
+}
+
+pub(super) fn collider(frame: &Frame, kind: &BodyKind, part: &Part, shape: Shape, handle: BodyHandle) -> Collider {
+    let body = &kind.body;
+    let flag = |is_set: bool, bit: u32| if is_set { bit } else { 0 };
+    let core = match part.geometry {
+        Geometry::Sphere { .. } => 0.0,
+        Geometry::Capsule { half_length, .. } => half_length,
+        ref other => other.reach(),
+    };
+    Collider {
+        shape,
+        body: handle.index,
+        generation: handle.generation,
+        group: 1 << body.group,
+        partners: body
+            .collides_with
+            .as_ref()
+            .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group)),
+        friction: body.friction.min(1e9) as f32,
+        restitution: body.restitution as f32,
+        flags: flag(body.motion == Motion::Dynamic, Bound::MOVABLE) | flag(body.events, Bound::WATCHED),
+        swing: ((DVec3::distance(part.position, kind.mass.centre) + core) / frame.length) as f32,
+    }
+}

@@ -1,0 +1,169 @@
+//! Growing lists without waiting for the device.
+//!
+//! A step that finds a list too short halts the device, and all that is queued behind it then does nothing. The
+//! journal keeps whatever has been queued and is not yet known to have run. When word of a halt comes back, it grows
+//! the list and queues the rest again, reads included. So the result is as if the list had always been long enough.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use super::machine::Machine;
+use crate::Result;
+use crate::shaders::Progress;
+
+type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+
+/// The machine, and the work that it may have to do again. Clones share them.
+#[derive(Clone)]
+pub(super) struct Journal(Rc<RefCell<Log>>);
+
+struct Log {
+    machine: Machine,
+    entries: VecDeque<Entry>,
+    /// The steps queued so far.
+    step: u64,
+    /// The number of halts mended. News from before the latest is stale.
+    epoch: u32,
+    /// A look at the device's progress that nobody waits for.
+    probe: Option<Pending<Report>>,
+}
+
+enum Entry {
+    /// With whether many new contacts are to be expected.
+    Steps(Range<u64>, bool),
+    /// Done after this many steps.
+    Action(u64, Box<dyn Fn(&Machine, Stamp) -> Result<()>>),
+}
+
+/// When a report was asked for.
+#[derive(Clone, Copy)]
+struct Stamp {
+    epoch: u32,
+    step: u64,
+}
+
+type Report = (Stamp, Progress);
+
+impl Journal {
+    pub fn new(machine: Machine) -> Self {
+        Self(Rc::new(RefCell::new(Log { machine, entries: VecDeque::new(), step: 0, epoch: 0, probe: None })))
+    }
+
+    /// For changes that keep the state, such as longer buffers, and so need not be repeated.
+    pub fn machine<T>(&self, change: impl FnOnce(&mut Machine) -> T) -> T {
+        change(&mut self.0.borrow_mut().machine)
+    }
+
+    /// Queues `count` steps. `is_crowded` says that the first may find many new contacts.
+    pub fn step(&self, count: u32, is_crowded: bool) -> Result<()> {
+        self.poll()?;
+        let log = &mut *self.0.borrow_mut();
+        let steps = log.step..log.step + u64::from(count);
+        log.step = steps.end;
+        if log.machine.is_idle() {
+            return Ok(());
+        }
+        log.run(Entry::Steps(steps, is_crowded))?;
+        if log.probe.is_none() {
+            log.probe = Some(report(&log.machine, Stamp { epoch: log.epoch, step: log.step }));
+        }
+        Ok(())
+    }
+
+    /// The steps queued so far.
+    pub fn steps(&self) -> u64 {
+        self.0.borrow().step
+    }
+
+    /// Queues work whose kernels all heed a halt.
+    pub fn perform(&self, action: impl Fn(&Machine) -> Result<()> + 'static) -> Result<()> {
+        let log = &mut *self.0.borrow_mut();
+        log.run(Entry::Action(log.step, Box::new(move |machine, _| action(machine))))
+    }
+
+    /// Starts a read now, and again if it turns out to have met a halted device.
+    pub fn read<T: 'static, F>(&self, start: impl Fn(&Machine) -> Result<F> + 'static) -> Pending<T>
+    where
+        F: Future<Output = Result<T>> + 'static,
+    {
+        let attempt = Rc::new(Cell::new(None));
+        let wanted = Rc::downgrade(&attempt);
+        let action = move |machine: &Machine, stamp| {
+            let started = (start(machine)?, report(machine, stamp));
+            wanted.upgrade().inspect(|attempt| attempt.set(Some(started)));
+            Ok(())
+        };
+        let step = self.steps();
+        let queued = self.0.borrow_mut().run(Entry::Action(step, Box::new(action)));
+        let journal = self.clone();
+        Box::pin(async move {
+            queued?;
+            loop {
+                let Some((result, report)) = attempt.take() else { return Err(journal.0.borrow().machine.failure()) };
+                let (stamp, progress) = report.await?;
+                journal.0.borrow_mut().review(stamp, &progress)?;
+                if progress.halted == 0 {
+                    return result.await;
+                }
+            }
+        })
+    }
+
+    /// Acts on the probe's news, if they have come.
+    pub fn poll(&self) -> Result<()> {
+        let log = &mut *self.0.borrow_mut();
+        let mut context = Context::from_waker(Waker::noop());
+        let Some(Poll::Ready(news)) = log.probe.as_mut().map(|probe| probe.as_mut().poll(&mut context)) else {
+            return Ok(());
+        };
+        log.probe = None;
+        let (stamp, progress) = news?;
+        log.review(stamp, &progress)
+    }
+}
+
+fn report(machine: &Machine, stamp: Stamp) -> Pending<Report> {
+    let progress = machine.gpu.read(&machine.bodies.progress);
+    Box::pin(async move { Ok((stamp, progress.await?[0])) })
+}
+
+impl Log {
+    fn run(&mut self, entry: Entry) -> Result<()> {
+        match &entry {
+            Entry::Steps(steps, is_crowded) => self.machine.step(steps.clone(), *is_crowded)?,
+            Entry::Action(step, action) => action(&self.machine, Stamp { epoch: self.epoch, step: *step })?,
+        }
+        self.entries.push_back(entry);
+        Ok(())
+    }
+
+    fn review(&mut self, stamp: Stamp, progress: &Progress) -> Result<()> {
+        if stamp.epoch != self.epoch {
+            return Ok(());
+        }
+        // The device counts steps in 32 bits.
+        let missed = if progress.halted == 0 { 0 } else { (stamp.step as u32).wrapping_sub(progress.step) };
+        let done = stamp.step - u64::from(missed);
+        while let Some(entry) = self.entries.front_mut() {
+            match entry {
+                Entry::Steps(steps, _) if steps.end > done => {
+                    steps.start = steps.start.max(done);
+                    break;
+                }
+                Entry::Action(step, _) if *step > done => break,
+                _ => drop(self.entries.pop_front()),
+            }
+        }
+        self.machine.adapt(progress)?;
+        if progress.halted != 0 {
+            self.epoch += 1;
+            self.probe = None;
+            std::mem::take(&mut self.entries).into_iter().try_for_each(|entry| self.run(entry))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,268 @@
+//! Rigid bodies on the device. docs/rigid-bodies.md describes the method.
+
+mod buffers;
+mod encode;
+mod journal;
+mod machine;
+mod pending;
+mod read;
+mod slots;
+#[cfg(test)]
+mod tests;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+pub(crate) use buffers::BodyBuffers;
+use journal::Journal;
+pub(crate) use machine::Coupled;
+use machine::{Machine, Settings};
+use pending::Pending;
+pub use read::{BodyPoses, BodyStates};
+pub use slots::BodyHandle;
+use slots::{FreeList, Slots};
+
+use crate::gpu::Gpu;
+use crate::particles::Frame;
+use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion, check_body_count};
+use crate::shaders::rigid::Edit;
+use crate::shaders::{Change, Collider, Progress};
+use crate::shapes::ShapeStore;
+use crate::{Error, Result};
+
+/// A world's bodies.
+pub(crate) struct Bodies {
+    /// It is at rest, so its conversions take any time.
+    pub frame: Frame,
+    gravity: DVec3,
+    members: Slots<Member>,
+    colliders: FreeList,
+    shapes: ShapeStore,
+    pending: RefCell<Pending>,
+    /// The bodies added or moved since the last step.
+    newcomers: Cell<usize>,
+    /// Counts the additions and removals.
+    revision: u64,
+    journal: Journal,
+}
+
+#[derive(Clone)]
+struct Member {
+    kind: Arc<BodyKind>,
+    /// The slot of each of its parts.
+    colliders: Rc<[u32]>,
+}
+
+/// A push on a body, in the world's frame: a force and a torque, or an impulse and an angular impulse.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Push {
+    /// Through the centre of mass.
+    Central(DVec3),
+    /// At a point.
+    At {
+        /// The force or impulse.
+        push: DVec3,
+        /// Where it acts.
+        point: DVec3,
+    },
+    /// A torque or an angular impulse.
+    Twist(DVec3),
+}
+
+impl Bodies {
+    pub fn new(gpu: &Gpu, loaded: &LoadedScene) -> Result<Self> {
+        let (frame, scene) = (encode::frame(loaded), &loaded.scene);
+        let settings = Settings {
+            dt: (scene.dt / frame.time()) as f32,
+            gravity: (scene.gravity / frame.acceleration()).as_vec3(),
+        };
+        let mut bodies = Self {
+            frame,
+            gravity: scene.gravity,
+            members: Slots::new(),
+            colliders: FreeList::default(),
+            shapes: ShapeStore::new(gpu, frame.length)?,
+            pending: RefCell::default(),
+            newcomers: Cell::new(0),
+            revision: 0,
+            journal: Journal::new(Machine::new(gpu, settings)?),
+        };
+        bodies.add(&loaded.bodies)?;
+        bodies.flush()?;
+        Ok(bodies)
+    }
+
+    /// The buffers, with every change made so far. Adding bodies may replace them.
+    pub fn buffers(&self) -> Result<BodyBuffers> {
+        self.flush()?;
+        Ok(self.journal.machine(|machine| machine.bodies.clone()))
+    }
+
+    /// Has other systems' programs run within each step.
+    pub fn couple(&self, coupled: Coupled) -> Result<()> {
+        self.wake_machine()?;
+        self.journal.machine(|machine| machine.coupled = Some(coupled));
+        Ok(())
+    }
+
+    pub fn step(&mut self, count: u32) -> Result<()> {
+        const CROWD: usize = 256;
+        if count == 0 {
+            return Ok(());
+        }
+        self.flush()?;
+        self.journal.step(count, self.newcomers.take() > CROWD)?;
+        self.members.free.after_step();
+        self.colliders.after_step();
+        Ok(())
+    }
+
+    pub fn count(&self) -> usize {
+        self.members.free.in_use()
+    }
+
+    /// It changes whenever a body is added or removed.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Each body, with the collider slots of its parts.
+    pub fn iter(&self) -> impl Iterator<Item = (BodyHandle, &Arc<BodyKind>, &[u32])> {
+        self.members.iter().map(|(index, generation, it)| (BodyHandle { index, generation }, &it.kind, &*it.colliders))
+    }
+
+    /// Adds all of them or none. Also says whether the buffers were replaced.
+    pub fn add(&mut self, bodies: &[LoadedBody]) -> Result<(Vec<BodyHandle>, bool)> {
+        let frame = self.frame;
+        check_body_count(self.count() + bodies.len(), "bodies")?;
+        let mut shapes = Vec::new();
+        for (index, body) in bodies.iter().enumerate() {
+            encode::check_range(&frame, body, || format!("body {}", self.count() + index))?;
+            shapes.extend(body.kind.parts.iter().map(|part| self.shapes.add(part, body.kind.mass.centre)));
+        }
+        let is_replaced = self.make_room(bodies.len(), shapes.len())?;
+
+        let (mut shapes, pending) = (shapes.into_iter(), self.pending.get_mut());
+        let mut handles = Vec::with_capacity(bodies.len());
+        for alike in bodies.chunk_by(|a, b| Arc::ptr_eq(&a.kind, &b.kind)) {
+            let mass = encode::mass(&frame, &alike[0].kind);
+            for LoadedBody { kind, state } in alike {
+                let colliders: Rc<[u32]> = kind.parts.iter().map(|_| self.colliders.take()).collect();
+                let (index, generation) =
+                    self.members.insert(Member { kind: kind.clone(), colliders: colliders.clone() });
+                let handle = BodyHandle { index, generation };
+                pending.poses.0.push((index, encode::pose(&frame, kind, state)));
+                pending.velocities.0.push((index, encode::velocity(&frame, state)));
+                pending.masses.0.push((index, mass));
+                for ((&slot, part), shape) in colliders.iter().zip(&kind.parts).zip(&mut shapes) {
+                    pending.colliders.0.push((slot, encode::collider(&frame, kind, part, shape, handle)));
+                }
+                handles.push(handle);
+            }
+        }
+        self.newcomers.update(|count| count + bodies.len());
+        self.revision += 1;
+        Ok((handles, is_replaced))
+    }
+
+    pub fn remove(&mut self, handle: BodyHandle) -> Result<()> {
+        let colliders = self.member(handle)?.colliders.clone();
+        self.members.remove(handle.index);
+        let pending = self.pending.get_mut();
+        pending.masses.0.push((handle.index, Default::default()));
+        pending.velocities.0.push((handle.index, Default::default()));
+        for &slot in colliders.iter() {
+            // The contacts that end still name the body through it.
+            let shapeless = Collider { body: handle.index, generation: handle.generation, ..Collider::default() };
+            pending.colliders.0.push((slot, shapeless));
+            self.colliders.give_back(slot);
+        }
+        self.revision += 1;
+        Ok(())
+    }
+
+    pub fn set_pose(&mut self, handle: BodyHandle, position: DVec3, rotation: DQuat) -> Result<()> {
+        let state = BodyState { position, rotation, ..BodyState::default() }.checked(&place(handle))?;
+        let pose = encode::pose(&self.frame, &self.member(handle)?.kind, &state);
+        self.newcomers.update(|count| count + 1);
+        self.change(
+            handle,
+            Change { kind: Edit::SET_POSE, vector: pose.position, other: pose.rotation, ..Change::default() },
+        )
+    }
+
+    pub fn set_velocity(&mut self, handle: BodyHandle, velocity: DVec3, angular_velocity: DVec3) -> Result<()> {
+        if self.member(handle)?.kind.body.motion == Motion::Fixed {
+            return Err(Error::input(place(handle), "a fixed body has no velocity: make it kinematic"));
+        }
+        let it = encode::velocity(&self.frame, &BodyState { velocity, angular_velocity, ..BodyState::default() });
+        let (vector, other) = (it.linear, it.angular.extend(0.0));
+        self.change(handle, Change { kind: Edit::SET_VELOCITY, vector, other, ..Change::default() })
+    }
+
+    pub fn apply_force(&mut self, handle: BodyHandle, force: Push) -> Result<()> {
+        self.push(handle, Edit::ADD_FORCE, force, self.frame.mass * self.frame.acceleration())
+    }
+
+    pub fn apply_impulse(&mut self, handle: BodyHandle, impulse: Push) -> Result<()> {
+        self.push(handle, Edit::ADD_IMPULSE, impulse, self.frame.mass * self.frame.speed)
+    }
+
+    fn push(&mut self, handle: BodyHandle, kind: u32, push: Push, unit: f64) -> Result<()> {
+        let (vector, other) = match push {
+            Push::Central(push) => (push, glam::Vec4::ZERO),
+            Push::At { push, point } => (push, self.frame.position_in(point, 0.0).extend(1.0)),
+            Push::Twist(twist) => (DVec3::ZERO, (twist / unit / self.frame.length).extend(0.0).as_vec4()),
+        };
+        self.change(handle, Change { kind, vector: (vector / unit).as_vec3(), other, ..Change::default() })
+    }
+
+    fn change(&mut self, handle: BodyHandle, change: Change) -> Result<()> {
+        self.member(handle)?;
+        if !(change.vector.is_finite() && change.other.is_finite()) {
+            return Err(Error::input(place(handle), "was given a value that is not finite, or too large for f32"));
+        }
+        self.pending.get_mut().changes.push(Change { body: handle.index, ..change });
+        Ok(())
+    }
+
+    fn member(&self, handle: BodyHandle) -> Result<&Member> {
+        self.members.get("body", handle.index, handle.generation)
+    }
+
+    fn make_room(&mut self, bodies: usize, colliders: usize) -> Result<bool> {
+        let (bodies, colliders) = (self.members.free.slots_after(bodies), self.colliders.slots_after(colliders));
+        self.wake_machine()?;
+        self.journal.machine(|machine| {
+            let (old, geometry) = (&machine.bodies, self.shapes.buffer()?.clone());
+            let is_short =
+                bodies > old.poses.len() || colliders > old.colliders.len() || geometry.len() > old.geometry.len();
+            if is_short {
+                machine.set_bodies(BodyBuffers { geometry, ..old.with_room(&machine.gpu, bodies, colliders)? })?;
+            }
+            Ok(is_short)
+        })
+    }
+
+    /// An idle machine has not counted the steps.
+    fn wake_machine(&self) -> Result<()> {
+        let progress = Progress { step: self.journal.steps() as u32, ..Progress::default() };
+        self.journal.machine(|it| if it.is_idle() { it.gpu.write(&it.bodies.progress, 0, &[progress]) } else { Ok(()) })
+    }
+
+    fn flush(&self) -> Result<()> {
+        if self.pending.borrow().is_empty() {
+            return Ok(());
+        }
+        let mut pending = self.pending.take();
+        pending.changes.sort_by_key(|change| change.body);
+        self.journal.perform(move |machine| pending.apply(machine))
+    }
+}
+
+fn place(handle: BodyHandle) -> String {
+    format!("body {}", handle.index)
+}

@@ -1,0 +1,71 @@
+//! Changes that wait for the next step or read, so that any number of them cost a few dispatches.
+
+use bytemuck::Pod;
+
+use super::BodyBuffers;
+use super::machine::Machine;
+use crate::Result;
+use crate::gpu::{Buffer, Recording};
+use crate::shaders::rigid::{Edit, Scatter};
+use crate::shaders::{Change, Collider, Mass, Pose, Velocity};
+
+#[derive(Default)]
+pub(super) struct Pending {
+    pub poses: Writes<Pose>,
+    pub velocities: Writes<Velocity>,
+    pub masses: Writes<Mass>,
+    pub colliders: Writes<Collider>,
+    /// They follow the writes.
+    pub changes: Vec<Change>,
+}
+
+/// Items for slots of a buffer. Of two for one slot, the later counts.
+#[derive(Default)]
+pub(super) struct Writes<T>(pub Vec<(u32, T)>);
+
+impl<T: Pod> Writes<T> {
+    pub fn record(&self, machine: &Machine, recording: &mut Recording, buffer: &Buffer<T>) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let (slots, items) =
+            latest_for_each_slot(self.0.iter().map(|(slot, item)| (*slot, bytemuck::bytes_of(item))).collect());
+        let (count, words) = (slots.len() as u32, size_of::<T>() as u32 / 4);
+        let scatter = Scatter {
+            count,
+            words,
+            slots: &machine.gpu.upload("changed slots", &slots)?,
+            items: &machine.gpu.upload("changed items", &items)?.cast(),
+            destination: &buffer.cast(),
+            progress: &machine.bodies.progress,
+        };
+        recording.dispatch(scatter, count * words);
+        Ok(())
+    }
+}
+
+fn latest_for_each_slot(mut writes: Vec<(u32, &[u8])>) -> (Vec<u32>, Vec<u8>) {
+    writes.sort_by_key(|write| write.0);
+    let (slots, items): (Vec<_>, Vec<_>) = writes.chunk_by(|a, b| a.0 == b.0).map(|run| run[run.len() - 1]).unzip();
+    (slots, items.concat())
+}
+
+impl Pending {
+    pub fn is_empty(&self) -> bool {
+        self.masses.0.is_empty() && self.changes.is_empty()
+    }
+
+    /// `changes` must be sorted by body.
+    pub fn apply(&self, machine: &Machine) -> Result<()> {
+        let BodyBuffers { poses, previous_poses, velocities, masses, loads, colliders, progress, .. } = &machine.bodies;
+        let mut recording = Recording::default();
+        self.poses.record(machine, &mut recording, poses)?;
+        self.poses.record(machine, &mut recording, previous_poses)?;
+        self.velocities.record(machine, &mut recording, velocities)?;
+        self.masses.record(machine, &mut recording, masses)?;
+        self.colliders.record(machine, &mut recording, colliders)?;
+        let (count, changes) = (self.changes.len() as u32, &machine.gpu.upload("changes to bodies", &self.changes)?);
+        recording.dispatch(Edit { count, changes, masses, poses, previous_poses, velocities, loads, progress }, count);
+        machine.gpu.run_once(recording)
+    }
+}

@@ -1,0 +1,102 @@
+//! Handles, and the slots that they name.
+
+use std::rc::Rc;
+
+use crate::{Error, Result};
+
+/// Names a body of one world. Once the body is removed, using its handle is an error, even if another takes its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyHandle {
+    /// The slot. The scene's bodies have theirs in the scene's order.
+    pub index: u32,
+    /// How many bodies held the slot before.
+    pub generation: u32,
+}
+
+/// Items in slots that are used again, each with a generation.
+pub(super) struct Slots<T> {
+    /// Shared with the reads that are under way.
+    items: Rc<Vec<(u32, Option<T>)>>,
+    pub free: FreeList,
+}
+
+impl<T: Clone> Slots<T> {
+    pub fn new() -> Self {
+        Self { items: Rc::default(), free: FreeList::default() }
+    }
+
+    /// Gives the item's slot and generation.
+    pub fn insert(&mut self, item: T) -> (u32, u32) {
+        let (index, items) = (self.free.take(), Rc::make_mut(&mut self.items));
+        items.resize_with(self.free.slots(), || (0, None));
+        items[index as usize].1 = Some(item);
+        (index, items[index as usize].0)
+    }
+
+    /// `noun` names the item in the error for a stale handle.
+    pub fn get(&self, noun: &str, index: u32, generation: u32) -> Result<&T> {
+        match self.items.get(index as usize) {
+            Some((current, Some(item))) if *current == generation => Ok(item),
+            Some((current, _)) if *current > generation => Err(Error::input(format!("{noun} {index}"), "was removed")),
+            _ => Err(Error::input(format!("{noun} {index}"), "is not in this world")),
+        }
+    }
+
+    pub fn remove(&mut self, index: u32) -> Option<T> {
+        let (generation, item) = &mut Rc::make_mut(&mut self.items)[index as usize];
+        *generation += 1;
+        self.free.give_back(index);
+        item.take()
+    }
+
+    /// The items as they now are, which later changes leave alone.
+    pub fn frozen(&self) -> Self {
+        Self { items: self.items.clone(), free: FreeList::default() }
+    }
+
+    /// Each item, with its slot and generation.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, u32, &T)> {
+        (0..)
+            .zip(self.items.iter())
+            .filter_map(|(index, (generation, item))| Some((index, *generation, item.as_ref()?)))
+    }
+}
+
+/// Hands out slots. One that is given back rests for a step, in which the contacts that name it end.
+#[derive(Default)]
+pub(super) struct FreeList {
+    slots: u32,
+    free: Vec<u32>,
+    resting: Vec<u32>,
+}
+
+impl FreeList {
+    pub fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.slots += 1;
+            self.slots - 1
+        })
+    }
+
+    pub fn give_back(&mut self, slot: u32) {
+        self.resting.push(slot);
+    }
+
+    pub fn after_step(&mut self) {
+        self.free.append(&mut self.resting);
+    }
+
+    /// The number of slots, used or not.
+    pub fn slots(&self) -> usize {
+        self.slots as usize
+    }
+
+    /// The same after taking `more`.
+    pub fn slots_after(&self, more: usize) -> usize {
+        self.slots() + more.saturating_sub(self.free.len())
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.slots() - self.free.len() - self.resting.len()
+    }
+}

@@ -1,0 +1,103 @@
+//! Shapes as the device holds them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec4};
+
+use super::{Geometry, Hull, Part};
+use crate::Result;
+use crate::gpu::{Buffer, Gpu};
+use crate::shaders::Shape;
+use crate::shaders::rigid::Bound as Kinds;
+
+/// Turns parts into [`Shape`]s, and keeps each distinct hull and mesh once.
+pub(crate) struct ShapeStore {
+    /// The device's unit of length.
+    length: f64,
+    gpu: Gpu,
+    buffer: Buffer<Vec4>,
+    /// The entries in `buffer`, and those that are to follow them.
+    uploaded: usize,
+    waiting: Vec<Vec4>,
+    /// Where each packed hull or mesh starts, by its bits.
+    starts: BTreeMap<Vec<u32>, u32>,
+    /// The latest hull or mesh, which an array of bodies asks for again and again.
+    latest: Option<(Geometry, Shape)>,
+}
+
+impl ShapeStore {
+    pub fn new(gpu: &Gpu, length: f64) -> Result<Self> {
+        let (gpu, buffer) = (gpu.clone(), gpu.buffer("hulls and meshes", 0)?);
+        Ok(Self { length, gpu, buffer, uploaded: 0, waiting: Vec::new(), starts: BTreeMap::new(), latest: None })
+    }
+
+    /// The part, placed relative to the point `centre` of its body.
+    pub fn add(&mut self, part: &Part, centre: DVec3) -> Shape {
+        let shape = match (&part.geometry, &self.latest) {
+            (Geometry::Hull(new), Some((Geometry::Hull(old), shape))) if Arc::ptr_eq(new, old) => *shape,
+            (Geometry::Mesh(new), Some((Geometry::Mesh(old), shape))) if Arc::ptr_eq(new, old) => *shape,
+            (geometry, _) => self.describe(geometry),
+        };
+        Shape {
+            rotation: part.rotation.as_quat().into(),
+            position: ((part.position - centre) / self.length).as_vec3(),
+            ..shape
+        }
+    }
+
+    /// The `geometry` buffer of `shapes/shape.wgsl`, with all that has been added. A longer one may replace it.
+    pub fn buffer(&mut self) -> Result<&Buffer<Vec4>> {
+        let entries = self.uploaded + self.waiting.len();
+        self.buffer = self.gpu.with_room("entries of hulls and meshes", &self.buffer, entries)?;
+        self.gpu.write(&self.buffer, self.uploaded, &self.waiting)?;
+        (self.uploaded, self.waiting) = (entries, Vec::new());
+        Ok(&self.buffer)
+    }
+
+    fn describe(&mut self, geometry: &Geometry) -> Shape {
+        let length = self.length;
+        let (kind, radius, packed, counts) = match geometry {
+            Geometry::Sphere { radius } => (Kinds::SPHERE, *radius, None, (0, 0)),
+            Geometry::Capsule { radius, .. } => (Kinds::CAPSULE, *radius, None, (0, 0)),
+            Geometry::Box { .. } => (Kinds::BOX, 0.0, None, (8, 6)),
+            Geometry::Hull(hull) => {
+                (Kinds::HULL, 0.0, Some(pack(hull, length)), (hull.vertices.len(), hull.faces.len()))
+            }
+            Geometry::Plane => (Kinds::PLANE, 0.0, None, (0, 1)),
+            Geometry::Mesh(surface) => (Kinds::MESH, 0.0, Some(surface.pack(length)), (0, surface.triangles.len())),
+        };
+        let mut shape = Shape {
+            kind,
+            half: ((geometry.half_extents() - radius) / length).as_vec3(),
+            radius: (radius / length) as f32,
+            vertex_count: counts.0 as u32,
+            face_count: counts.1 as u32,
+            reach: (geometry.reach() / length) as f32,
+            ..Shape::default()
+        };
+        if let Some(packed) = packed {
+            shape.first = *self.starts.entry(bytemuck::cast_slice(&packed).to_vec()).or_insert_with(|| {
+                self.waiting.extend(&packed);
+                (self.uploaded + self.waiting.len() - packed.len()) as u32
+            });
+            self.latest = Some((geometry.clone(), shape));
+        }
+        shape
+    }
+}
+
+/// The layout that `shapes/hull.wgsl` describes.
+fn pack(hull: &Hull, length: f64) -> Vec<Vec4> {
+    let point = |point: &DVec3| (*point / length).extend(0.0).as_vec4();
+    let mut packed: Vec<_> = hull.vertices.iter().map(point).collect();
+    let mut first_corner = hull.vertices.len() + 2 * hull.faces.len();
+    for face in &hull.faces {
+        let offset = hull.vertices.iter().map(|vertex| vertex.dot(face.normal)).fold(0.0, f64::max);
+        packed.push(face.normal.extend(offset / length).as_vec4());
+        packed.push(Vec4::new(first_corner as f32, face.corners.len() as f32, 0.0, 0.0));
+        first_corner += face.corners.len();
+    }
+    packed.extend(hull.faces.iter().flat_map(|face| &face.corners).map(point));
+    packed
+}

@@ -1,0 +1,92 @@
+//! The rigid bodies, as one part of a world.
+
+use glam::{DQuat, DVec3};
+
+use super::World;
+use crate::rigid::{Bodies, BodyHandle, BodyPoses, BodyStates, Push};
+use crate::scene::{Assets, Body, LoadedBody};
+use crate::{Error, Result};
+
+impl World {
+    /// The number of bodies.
+    pub fn body_count(&self) -> usize {
+        self.bodies.as_ref().map_or(0, Bodies::count)
+    }
+
+    /// Every body, in the order in which reads give them.
+    pub fn body_handles(&self) -> Vec<BodyHandle> {
+        self.bodies.iter().flat_map(Bodies::iter).map(|(handle, ..)| handle).collect()
+    }
+
+    /// The first body of this `name`.
+    pub fn body_named(&self, name: &str) -> Result<BodyHandle> {
+        let found = self.bodies()?.iter().find(|(_, kind, _)| kind.body.name.as_deref() == Some(name));
+        found.map(|(handle, ..)| handle).ok_or_else(|| Error::input(name, "no body has this name"))
+    }
+
+    /// Adds one body that needs no files.
+    pub fn add_body(&mut self, body: &Body) -> Result<BodyHandle> {
+        match &body.load("body", &Assets::new(), 0)?[..] {
+            one @ [_] => Ok(self.add_bodies(one)?[0]),
+            many => Err(Error::input("body", format!("stands for {} bodies: use add_bodies", many.len()))),
+        }
+    }
+
+    /// Adds bodies that [`Body::load`] gave: all of them or, after an error, none.
+    pub fn add_bodies(&mut self, bodies: &[LoadedBody]) -> Result<Vec<BodyHandle>> {
+        let (handles, are_buffers_new) = self.bodies_mut()?.add(bodies)?;
+        if are_buffers_new {
+            self.couple()?;
+        }
+        Ok(handles)
+    }
+
+    /// Removes a body and its joints.
+    pub fn remove_body(&mut self, body: BodyHandle) -> Result<()> {
+        self.bodies_mut()?.remove(body)
+    }
+
+    /// Moves a body at once. To have a kinematic body push and carry others, set its velocity instead.
+    pub fn set_body_pose(&mut self, body: BodyHandle, position: DVec3, rotation: DQuat) -> Result<()> {
+        self.bodies_mut()?.set_pose(body, position, rotation)
+    }
+
+    /// Sets the velocity of a body's centre of mass, and its angular velocity in the world's frame.
+    pub fn set_body_velocity(&mut self, body: BodyHandle, velocity: DVec3, angular_velocity: DVec3) -> Result<()> {
+        self.bodies_mut()?.set_velocity(body, velocity, angular_velocity)
+    }
+
+    /// Adds a force or torque that acts during the next step.
+    pub fn apply_force(&mut self, body: BodyHandle, force: Push) -> Result<()> {
+        self.bodies_mut()?.apply_force(body, force)
+    }
+
+    /// Changes a body's momentum or angular momentum at once.
+    pub fn apply_impulse(&mut self, body: BodyHandle, impulse: Push) -> Result<()> {
+        self.bodies_mut()?.apply_impulse(body, impulse)
+    }
+
+    /// Reads every body's pose and velocity.
+    pub fn read_bodies(&self) -> impl Future<Output = Result<BodyStates>> + use<> {
+        let (step, read) = (self.clock.step, self.bodies.as_ref().map(Bodies::read_states));
+        async move { if let Some(read) = read { read.await } else { Ok(BodyStates { step, ..BodyStates::default() }) } }
+    }
+
+    /// Reads only the poses, which takes half as long.
+    pub fn read_body_poses(&self) -> impl Future<Output = Result<BodyPoses>> + use<> {
+        let (step, read) = (self.clock.step, self.bodies.as_ref().map(Bodies::read_poses));
+        async move { if let Some(read) = read { read.await } else { Ok(BodyPoses { step, ..BodyPoses::default() }) } }
+    }
+
+    pub(crate) fn bodies(&self) -> Result<&Bodies> {
+        self.bodies.as_ref().ok_or_else(needs_gpu)
+    }
+
+    pub(crate) fn bodies_mut(&mut self) -> Result<&mut Bodies> {
+        self.bodies.as_mut().ok_or_else(needs_gpu)
+    }
+}
+
+pub(super) fn needs_gpu() -> Error {
+    Error::input("bodies", "the cpu backend runs particles only: use webgpu or cuda")
+}

@@ -1,0 +1,33 @@
+//! The systems that act on bodies, or follow them, within a step.
+
+use super::World;
+use crate::Result;
+use crate::gpu::Recording;
+use crate::particles::Side;
+use crate::rigid::{BodyBuffers, Coupled};
+
+impl World {
+    /// Records the coupled systems. That is needed again whenever their buffers, or the bodies', are replaced.
+    pub(super) fn couple(&self) -> Result<()> {
+        let (Some(gpu), Some(bodies)) = (self.gpu(), &self.bodies) else { return Ok(()) };
+        let buffers = bodies.buffers()?;
+        let [before, after] = [Self::record_before_bodies, Self::record_after_bodies].map(|record| {
+            [0, 1].map(|side| {
+                let mut recording = Recording::default();
+                record(self, &mut recording, &buffers, side);
+                recording
+            })
+        });
+        if before.iter().chain(&after).all(Recording::is_empty) {
+            return Ok(());
+        }
+        let compile = |[even, odd]: [Recording; 2]| Result::<_>::Ok([gpu.compile(even)?, gpu.compile(odd)?]);
+        bodies.couple(Coupled { before: compile(before)?, after: compile(after)? })
+    }
+
+    /// What sees the bodies at the start of a step, and loads them for it.
+    fn record_before_bodies(&self, _recording: &mut Recording, _bodies: &BodyBuffers, _side: Side) {}
+
+    /// What follows the bodies from their previous poses to their new ones, and loads them for the next step.
+    fn record_after_bodies(&self, _recording: &mut Recording, _bodies: &BodyBuffers, _side: Side) {}
+}
