@@ -44,14 +44,10 @@ impl Placement {
     /// Loads a scene, and reports what was chosen for a bare particle file.
     pub fn load(&self, path: &Path) -> Result<LoadedScene> {
         let mut loaded = LoadedScene::open(path)?;
-        if loaded.scene.fit_to_data {
-            if self.backend.and_then(Backend::api).is_some() {
-                use_fixed_steps(&mut loaded);
-            }
-            let softening = loaded.sets.first().map_or(0.0, |set| set.softening) as f32;
-            let (g, dt, integrator) = (loaded.gravitational_constant, loaded.scene.dt, loaded.integrator());
-            say(format!("Chosen for this file: G = {g:?}, dt = {dt:?}, softening = {softening:?}, {integrator:?}"));
+        if loaded.scene.fit_to_data && self.backend.and_then(Backend::api).is_some() {
+            use_fixed_steps(&mut loaded);
         }
+        report_choices(&loaded);
         Ok(loaded)
     }
 
@@ -68,5 +64,17 @@ impl Placement {
 pub fn use_fixed_steps(loaded: &mut LoadedScene) {
     if let Some(nbody) = loaded.scene.nbody.as_mut().filter(|nbody| nbody.integrator == Integrator::Ias15) {
         nbody.integrator = Integrator::Leapfrog;
+    }
+}
+
+/// Prints the settings that were fitted to a bare particle file.
+pub fn report_choices(loaded: &LoadedScene) {
+    if loaded.scene.fit_to_data {
+        let softening = loaded.sets.first().map_or(0.0, |set| set.softening) as f32;
+        let (g, dt) = (loaded.gravitational_constant, loaded.scene.dt);
+        let integrator = format!("{:?}", loaded.integrator()).to_lowercase();
+        say(format!(
+            "Chosen for this file: G = {g:?}, dt = {dt:?}, softening = {softening:?}, integrator {integrator}"
+        ));
     }
 }

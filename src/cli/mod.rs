@@ -5,6 +5,7 @@ mod bench;
 mod devices;
 mod output;
 mod progress;
+mod render;
 mod run;
 mod validate;
 
@@ -21,6 +22,8 @@ enum Command {
     Run(run::Run),
     /// Check every available backend against the f64 reference
     Validate(validate::Validate),
+    /// Draw a scene to PNG frames, with no display
+    Render(render::Render),
     /// Time the benchmark cases
     Bench(bench::Bench),
     /// List the devices of each backend
@@ -34,6 +37,7 @@ pub fn main() -> ExitCode {
         match Command::parse() {
             Command::Run(run) => run.execute().await,
             Command::Validate(validate) => validate.execute().await,
+            Command::Render(render) => render.execute().await,
             Command::Bench(bench) => bench.execute().await,
             Command::Devices => devices::list().await,
         }

@@ -225,3 +225,20 @@ fn bench_prints_json_and_refuses_an_unknown_case() {
     assert!(printed[0]["valid"] == true && printed[0]["ms"].is_f64() && printed[0]["error"].is_f64());
     assert_mentions(Folder::new().fail("bench direct-5k"), &["direct-5k", "direct-4k"]);
 }
+
+#[test]
+fn render_saves_frames_that_show_something_and_move() {
+    let folder =
+        Folder::with_scene(json!({ "dt": 0.5, "nbody": cluster()["nbody"], "particles": cluster()["particles"] }));
+    folder.succeed("render scene.json --steps 4 --every 4 --size 90x50");
+    assert_eq!(folder.list("frames"), ["frame-000000.png", "frame-000001.png"]);
+    let [first, last] = [0, 1].map(|frame| {
+        let bytes = fs::read(folder.path(&format!("frames/frame-00000{frame}.png"))).unwrap();
+        let mut pixels = vec![0; 90 * 50 * 4];
+        png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap().next_frame(&mut pixels).unwrap();
+        pixels
+    });
+    assert!(first != last && first.chunks(4).any(|pixel| pixel[0] > 100));
+    assert_mentions(folder.fail("render scene.json"), &["already exists"]);
+    assert_mentions(folder.fail("render scene.json --size 0x5 --out other"), &["pixels"]);
+}
