@@ -14,6 +14,11 @@ use super::output::{Output, is_numbered, number_suffix};
 use super::progress::Progress;
 use super::{Result, say};
 
+/// Enough points for a trail to look smooth.
+const TRAIL_PICTURES: u64 = 256;
+/// The frames a second at which the view's `spin` has its stated speed.
+const FRAME_RATE: f64 = 60.0;
+
 #[derive(Args)]
 pub struct Render {
     /// A JSON scene, or a bare particle file
@@ -54,10 +59,19 @@ impl Render {
         let mut output = Output::open(&self.out, self.overwrite, |name| is_numbered(name, "frame", "png"))?;
 
         let last = self.every.map_or(0, |every| self.steps / every);
+        let trail_steps = (renderer.trail_time() / world.dt()).ceil() as u64;
         let mut progress = Progress::new(self.steps)?;
         for frame in 0..=last {
-            progress.advance_to(&mut world, self.every.map_or(self.steps, |every| frame * every.get())).await?;
+            let step = self.every.map_or(self.steps, |every| frame * every.get());
+            // Trails grow as pictures are taken, so take some on the way to each frame.
+            let first = step.saturating_sub(trail_steps).max(world.steps());
+            for on_the_way in (first..step).step_by((trail_steps / TRAIL_PICTURES).max(1) as usize) {
+                progress.advance_to(&mut world, on_the_way).await?;
+                renderer.draw(&world, 1.0)?;
+            }
+            progress.advance_to(&mut world, step).await?;
             renderer.draw(&world, 1.0)?;
+            renderer.camera.azimuth += loaded.scene.view.spin.to_radians() / FRAME_RATE;
             let picture = renderer.read().await?;
             output.write(&format!("frame{}.png", number_suffix(frame, last)), |out| write_png(out, &picture))?;
         }

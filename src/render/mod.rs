@@ -128,6 +128,11 @@ impl Renderer {
         self.gpu.run([&self.programs[side]])
     }
 
+    /// The simulated time that trails span, or zero if there are none. They follow only the moments that are drawn.
+    pub fn trail_time(&self) -> f64 {
+        self.splats.as_ref().map_or(0.0, Splats::trail_time)
+    }
+
     /// Reads the last picture.
     pub fn read(&self) -> impl Future<Output = Result<Picture>> + use<> {
         self.film.read(&self.gpu)

@@ -119,6 +119,12 @@ impl Splats {
         }
     }
 
+    /// The time that the trails span, or zero if nothing has one.
+    pub fn trail_time(&self) -> f64 {
+        let has_trails = self.runs.iter().any(|run| run.trails.is_some());
+        if has_trails { self.trail_interval * f64::from(TRAIL_SAMPLES) } else { 0.0 }
+    }
+
     /// Sets the lens for a picture, and says which side to draw.
     pub fn aim(&mut self, gpu: &Gpu, world: &World, shot: &Shot, film: &Film) -> Result<Side> {
         let (Particles { frame, .. }, side) = buffers(world);
