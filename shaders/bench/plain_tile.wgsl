@@ -7,6 +7,7 @@ const TILE = 256u;
 struct Params {
     // A multiple of TILE.
     count: u32,
+    softening: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -18,7 +19,7 @@ var<workgroup> tile: array<vec4f, TILE>;
 @compute @workgroup_size(TILE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let position = bodies[id.x].xyz;
-    let softening = softening_of(id.x);
+    let softening = softening_of(id.x, params.softening);
     var sum = vec4f();
     for (var start = 0u; start < params.count; start += TILE) {
         tile[lane] = bodies[start + lane];

@@ -4,7 +4,7 @@
 // read from workgroup memory serves four pairs, and the workgroup's four quarters split each tile of sources.
 
 import package::lib::grid::workgroup_index;
-import package::nbody::pair::{MIXED, add_pull, separate, softening_of};
+import package::nbody::pair::{MIXED, add_pull, from_tile, separate, softening_of, to_tile};
 
 const TILE = 256u;
 const HELD = 4u;
@@ -12,6 +12,7 @@ const QUARTER = TILE / HELD;
 
 struct Params {
     count: u32,
+    softening: f32,
     // The targets are the bodies first_target, first_target + target_stride, and so on.
     targets: u32,
     first_target: u32,
@@ -47,7 +48,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     var sums: array<vec4f, HELD>;
     for (var k = 0u; k < HELD; k++) {
         let body = body_of(first + k * QUARTER + column);
-        held[k] = vec4f(bodies[body].xyz, softening_of(body));
+        held[k] = vec4f(bodies[body].xyz, softening_of(body, params.softening));
     }
 
     let begin = (params.first_tile + layer * params.tiles_per_layer) * TILE;
@@ -55,15 +56,15 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     for (var start = begin; start < end; start += TILE) {
         // A last, partial tile is padded with massless copies.
         let loaded = min(start + lane, end - 1u);
-        tile[lane] = vec4f(bodies[loaded].xyz, select(0.0, bodies[loaded].w, start + lane < end));
+        tile[lane] = to_tile(vec4f(bodies[loaded].xyz, select(0.0, bodies[loaded].w, start + lane < end)));
         if MIXED {
-            tile_softenings[lane] = softening_of(loaded);
+            tile_softenings[lane] = softening_of(loaded, params.softening);
         }
         workgroupBarrier();
         if start + quarter * QUARTER < end {
             for (var j = 0u; j < QUARTER; j++) {
                 let slot = quarter * QUARTER + j;
-                let source = tile[slot];
+                let source = from_tile(tile[slot]);
                 for (var k = 0u; k < HELD; k++) {
                     let pair = separate(held[k].xyz, held[k].w, source.xyz, tile_softenings[slot]);
                     let is_self = start + slot == body_of(first + k * QUARTER + column);

@@ -8,30 +8,48 @@ override MIXED: bool;
 // The least squared softening. It keeps 1/r³ finite, so that a body pulls itself, or its twin, with zero force.
 const SOFTENING_FLOOR = 1e-24f;
 
-// Half of each body's squared softening, or one entry for all.
+// When MIXED, half of each body's squared softening.
 @group(0) @binding(7) var<storage, read> softenings: array<f32>;
 
-fn softening_of(body: u32) -> f32 {
-    return softenings[select(0u, body, MIXED)];
+// A body's part in a pair's squared softening: half if MIXED, and otherwise `shared_square`, which is the whole.
+fn softening_of(body: u32, shared_square: f32) -> f32 {
+    if MIXED {
+        return softenings[body];
+    }
+    return shared_square;
+}
+
+// A source waits in workgroup memory with its mass first. Its coordinates then load into the other register bank than
+// a target's, and NVIDIA's GPUs subtract the two in one cycle, not two.
+fn to_tile(body: vec4f) -> vec4f {
+    return body.wxyz;
+}
+
+fn from_tile(source: vec4f) -> vec4f {
+    return source.yzwx;
 }
 
 struct Separation {
     offset: vec3f,
     inverse_cube: f32,
-    // 1/r, but zero for an unsoftened pair in one place, whose energy would be infinite.
     depth: f32,
 }
 
 fn softened_square(offset: vec3f, own_softening: f32, other_softening: f32) -> f32 {
-    let softening = own_softening + select(own_softening, other_softening, MIXED);
+    let softening = select(own_softening, own_softening + other_softening, MIXED);
     return fma(offset.z, offset.z, fma(offset.y, offset.y, fma(offset.x, offset.x, softening)));
+}
+
+// 1/r, but zero for an unsoftened pair in one place, whose energy would be infinite.
+fn depth_of(square: f32, inverse: f32) -> f32 {
+    return select(0.0, inverse, square > 2.0 * SOFTENING_FLOOR);
 }
 
 fn separate(body: vec3f, own_softening: f32, other: vec3f, other_softening: f32) -> Separation {
     let offset = other - body;
     let square = softened_square(offset, own_softening, other_softening);
     let inverse = inverseSqrt(square);
-    return Separation(offset, inverse * inverse * inverse, select(0.0, inverse, square > 2.0 * SOFTENING_FLOOR));
+    return Separation(offset, inverse * inverse * inverse, depth_of(square, inverse));
 }
 
 // Adds the pull of `mass` to a running acceleration and potential. A negative sign gives the reaction.

@@ -7,7 +7,7 @@
 // visitor's reaction travels round the subgroup with it, one shuffle a step.
 
 import package::lib::grid::workgroup_index;
-import package::nbody::pair::{MIXED, POTENTIAL, add_pull, separate, softening_of};
+import package::nbody::pair::{MIXED, POTENTIAL, add_pull, from_tile, separate, softening_of, to_tile};
 
 const THREADS = 128u;
 const HELD = 8u;
@@ -15,6 +15,7 @@ const BLOCK = THREADS * HELD;
 
 struct Params {
     count: u32,
+    softening: f32,
     // Odd, so that in each round exactly one block plays itself.
     blocks: u32,
     first_round: u32,
@@ -58,13 +59,13 @@ fn main(
     var sums: array<vec4f, HELD>;
     for (var k = 0u; k < HELD; k++) {
         held[k] = padded_body(home + k * THREADS + thread);
-        held_softenings[k] = softening_of(min(home + k * THREADS + thread, params.count - 1u));
+        held_softenings[k] = softening_of(min(home + k * THREADS + thread, params.count - 1u), params.softening);
     }
 
     for (var start = away; start < min(away + BLOCK, params.count); start += THREADS) {
-        visitors[thread] = padded_body(start + thread);
+        visitors[thread] = to_tile(padded_body(start + thread));
         if MIXED {
-            visitor_softenings[thread] = softening_of(min(start + thread, params.count - 1u));
+            visitor_softenings[thread] = softening_of(min(start + thread, params.count - 1u), params.softening);
         }
         reactions[thread] = vec4f();
         // The subgroups take turns at each run of visitors.
@@ -74,7 +75,7 @@ fn main(
             var reaction = reactions[run + lane];
             for (var step = 0u; step < lanes; step++) {
                 let slot = run + ((lane + step) & (lanes - 1u));
-                let visitor = visitors[slot];
+                let visitor = from_tile(visitors[slot]);
                 for (var k = 0u; k < HELD; k++) {
                     let pair = separate(held[k].xyz, held_softenings[k], visitor.xyz, visitor_softenings[slot]);
                     sums[k] = add_pull(sums[k], pair, visitor.w, 1.0, start + slot == home + k * THREADS + thread);

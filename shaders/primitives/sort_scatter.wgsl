@@ -43,7 +43,7 @@ fn main(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_index) la
 
         let equals_below = countOneBits(atomicLoad(&masks[word][digit]) & (bit - 1u));
         var bits = 0u;
-        var packed: vec2u;
+        var packed = vec2u();
         for (var w = 0u; w < MASK_WORDS; w++) {
             packed[w / 4u] |= bits << (w % 4u * 8u);
             bits += countOneBits(atomicLoad(&masks[w][lane]));

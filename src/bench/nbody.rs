@@ -88,11 +88,12 @@ pub(super) async fn errors(world: &World, mut loaded: LoadedScene, samples: usiz
 async fn plain_tile(gpu: &Gpu, count: u32) -> Result<Outcome> {
     let particles = Particles::new(gpu, &scattered(count)?)?;
     let pulls = Pulls::new(gpu, count, 1, 1.0)?;
-    let softenings = &gpu.upload("softening lengths", &[SOFTENING.powi(2) as f32])?;
+    let (softening, softenings) = (SOFTENING.powi(2) as f32, &gpu.buffer("softening lengths", 0)?);
     let mut recording = Recording::default();
     particles.drift(&mut recording, 0);
     let bodies = &particles.positions[1];
-    let sum = PlainTile { count, bodies, softenings, pulls: &pulls.partials, potential: false, mixed: false };
+    let sum =
+        PlainTile { count, bodies, softening, softenings, pulls: &pulls.partials, potential: false, mixed: false };
     recording.dispatch(sum, count);
     particles.kick(&mut recording, &pulls);
     let step = gpu.compile(recording)?;

@@ -158,20 +158,6 @@ impl Recording {
         })
     }
 
-    /// Every dispatch's `params` in one block, and where each starts.
-    pub(super) fn packed_params(&self) -> (Vec<u8>, Vec<u64>) {
-        /// WebGPU's default `minUniformBufferOffsetAlignment`.
-        const ALIGNMENT: usize = 256;
-        let (mut block, mut offsets) = (Vec::new(), Vec::new());
-        for dispatch in self.dispatches() {
-            offsets.push(block.len() as u64);
-            block.extend(&dispatch.arguments.params);
-            block.resize(block.len().next_multiple_of(ALIGNMENT), 0);
-        }
-        block.resize(block.len().max(ALIGNMENT), 0);
-        (block, offsets)
-    }
-
     fn push<K: Kernel>(&mut self, kernel: K, grid: Grid) {
         let mut arguments = Arguments::default();
         kernel.bind(&mut arguments);

@@ -2,25 +2,31 @@
 
 mod cpu;
 mod direct;
+mod sampling;
+mod softening;
 #[cfg(test)]
 mod tests;
+mod tree;
+#[cfg(test)]
+mod tree_tests;
 
 use glam::Vec4;
 
 pub use cpu::CpuParticles;
 use direct::DirectSum;
+use softening::Softening;
+use tree::Tree;
 
 use crate::Result;
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::{Particles, Pulls, Side};
-use crate::scene::LoadedScene;
-use crate::shaders::nbody::Direct;
+use crate::scene::{LoadedScene, Method};
 
 /// What a force pass leaves in its [`Pulls`].
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wanted {
     Accelerations,
-    /// Accelerations, and potentials too.
+    /// The potentials too. Only for positions whose accelerations were the last to be summed.
     Potentials,
 }
 
@@ -29,12 +35,16 @@ pub(crate) enum Wanted {
 struct Sources<'a> {
     count: u32,
     bodies: &'a Buffer<Vec4>,
-    softenings: &'a Buffer<f32>,
+    softening: &'a Softening,
 }
 
-impl Sources<'_> {
+impl<'a> Sources<'a> {
+    fn of(particles: &'a Particles, side: Side, softening: &'a Softening) -> Self {
+        Self { count: particles.count, bodies: &particles.positions[side], softening }
+    }
+
     fn is_mixed(&self) -> bool {
-        self.softenings.len() > 1
+        self.softening.halves.len() > 0
     }
 }
 
@@ -42,41 +52,61 @@ enum Solver {
     /// The scene has no `nbody`.
     Absent,
     Direct(DirectSum),
+    Tree(Box<Tree>),
 }
 
 /// The particles' pull on one another, on the device.
 pub(crate) struct Gravity {
     pub pulls: Pulls,
     solver: Solver,
-    /// Half of each body's squared softening, or one entry for all.
-    softenings: Buffer<f32>,
+    softening: Softening,
 }
 
 impl Gravity {
     pub fn new(gpu: &Gpu, loaded: &LoadedScene, particles: &Particles) -> Result<Self> {
         let (frame, count) = (particles.frame, particles.count);
-        let half_square = |length: f64| ((length / frame.length).powi(2) as f32).max(Direct::SOFTENING_FLOOR) / 2.0;
-        let softenings = match loaded.sets.as_slice() {
-            [first, rest @ ..] if rest.iter().all(|set| set.softening == first.softening) => {
-                vec![half_square(first.softening)]
-            }
-            _ => loaded.per_particle(|set| half_square(set.softening)),
-        };
         let scale = loaded.gravitational_constant * frame.mass / frame.length / frame.speed.powi(2);
+        let softening = Softening::new(gpu, loaded, frame.length)?;
+        let sources = Sources::of(particles, 0, &softening);
         let (solver, pulls) = match &loaded.scene.nbody {
             None => (Solver::Absent, Pulls::new(gpu, count, 0, 0.0)?),
+            Some(nbody) if uses_tree(nbody.method, count, nbody.tolerance) => {
+                let pulls = Pulls::new(gpu, count, 1, scale)?;
+                (Solver::Tree(Box::new(Tree::new(gpu, sources, &pulls, nbody.tolerance)?)), pulls)
+            }
             Some(_) => (Solver::Direct(DirectSum::fastest(gpu, count)), DirectSum::pulls(gpu, count, scale)?),
         };
-        Ok(Self { pulls, solver, softenings: gpu.upload("softening lengths", &softenings)? })
+        Ok(Self { pulls, solver, softening })
     }
 
     /// Fills [`Self::pulls`] for the positions on `side`.
     pub fn record(&self, recording: &mut Recording, particles: &Particles, side: Side, wanted: Wanted) {
-        let sources =
-            Sources { count: particles.count, bodies: &particles.positions[side], softenings: &self.softenings };
+        let sources = Sources::of(particles, side, &self.softening);
         match &self.solver {
             Solver::Absent => {}
             Solver::Direct(sum) => sum.record(recording, sources, &self.pulls, wanted),
+            Solver::Tree(tree) => tree.record(recording, sources, &self.pulls, wanted),
         }
+    }
+
+    /// The relative L2 error of the last accelerations, over a sample of the bodies. A direct sum has none.
+    pub fn force_error(
+        &self,
+        gpu: &Gpu,
+        particles: &Particles,
+        side: Side,
+    ) -> Result<impl Future<Output = Result<f64>> + use<>> {
+        let sample = || sampling::force_error(gpu, Sources::of(particles, side, &self.softening), &self.pulls);
+        let error = matches!(self.solver, Solver::Tree(_)).then(sample).transpose()?;
+        Ok(async move { if let Some(error) = error { error.await } else { Ok(0.0) } })
+    }
+}
+
+/// Whether a scene's gravity is summed by the tree.
+pub(crate) fn uses_tree(method: Method, count: u32, tolerance: f64) -> bool {
+    match method {
+        Method::Auto => tree::is_faster(count, tolerance),
+        Method::Direct => false,
+        Method::Tree => true,
     }
 }

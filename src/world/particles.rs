@@ -100,7 +100,8 @@ impl ParticleSystem {
         gravity.record(&mut potentials, state, clock.side(), Wanted::Potentials);
         gpu.run_once(potentials)?;
         let totals = state.totals(gpu, clock.side(), clock.time(), &gravity.pulls)?;
-        Ok(Box::pin(async move { Ok((totals.await?, 0.0)) }))
+        let force_error = gravity.force_error(gpu, state, clock.side())?;
+        Ok(Box::pin(async move { Ok((totals.await?, force_error.await?)) }))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 
 use cudarc::nvrtc::result::{self, NvrtcError};
-use cudarc::nvrtc::{Ptx, sys};
+use cudarc::nvrtc::sys;
 
 use crate::{Error, Result};
 
@@ -19,14 +19,14 @@ pub(super) fn check_present() -> Result<()> {
 }
 
 /// Compiles to a cubin, which any driver of NVRTC's major version loads. PTX would need a driver as new as NVRTC.
-pub(super) fn compile(name: &str, source: &str, (major, minor): (i32, i32)) -> Result<Ptx> {
+pub(super) fn compile(name: &str, source: &str, (major, minor): (i32, i32)) -> Result<Vec<u8>> {
     let failed = |cause: &dyn std::fmt::Display| Error::device(format!("NVRTC could not compile {name}: {cause}"));
     let source = CString::new(source).map_err(|error| failed(&error))?;
     let architecture = format!("--gpu-architecture=sm_{major}{minor}");
     // WGSL promises no more accuracy than fast math gives.
     let options = [&architecture, "--std=c++17", "--use_fast_math", "--device-as-default-execution-space", "-w"];
     let program = Program(result::create_program(&source, None).map_err(|error| failed(&error))?);
-    program.compile(&options).map(Ptx::from_binary).map_err(|error| failed(&format!("{error}\n{}", program.log())))
+    program.compile(&options).map_err(|error| failed(&format!("{error}\n{}", program.log())))
 }
 
 struct Program(sys::nvrtcProgram);

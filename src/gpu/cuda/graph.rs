@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cudarc::driver::{CudaFunction, CudaGraph, CudaSlice, DevicePtr, LaunchConfig, PushKernelArg, result, sys};
+use cudarc::driver::{CudaFunction, CudaGraph, result, sys};
+use cudarc::nvrtc::Ptx;
 use rayon::prelude::*;
 
 use super::{Cuda, compiler, emit};
@@ -10,15 +11,12 @@ use crate::Result;
 use crate::gpu::Recording;
 use crate::gpu::recording::{Command, Dispatch, Grid, KernelKey};
 
-pub(super) struct Graph {
-    /// An empty recording has none.
-    graph: Option<CudaGraph>,
-    _params: CudaSlice<u8>,
-}
+/// An empty recording has no graph.
+pub(super) struct Graph(Option<CudaGraph>);
 
 impl Graph {
     pub fn launch(&self) -> Result<()> {
-        Ok(self.graph.as_ref().map_or(Ok(()), CudaGraph::launch)?)
+        Ok(self.0.as_ref().map_or(Ok(()), CudaGraph::launch)?)
     }
 }
 
@@ -37,17 +35,12 @@ fn key(dispatch: &Dispatch) -> (KernelKey, bool) {
 impl Cuda {
     pub(super) fn capture(&self, recording: &Recording) -> Result<Graph> {
         self.load_kernels(recording)?;
-        let (block, offsets) = recording.packed_params();
-        let params = self.stream.clone_htod(&block)?;
-        let base = params.device_ptr(&self.stream).0;
-        let mut addresses = offsets.iter().map(|offset| base + offset);
-
         self.stream.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
-        let issued = recording.commands.iter().try_for_each(|command| self.issue(command, &mut addresses));
+        let issued = recording.commands.iter().try_for_each(|command| self.issue(command));
         let flags = sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
         let graph = self.stream.end_capture(flags);
         issued?;
-        Ok(Graph { graph: graph?, _params: params })
+        Ok(Graph(graph?))
     }
 
     /// Compiles the kernels that are new to this device, all at once.
@@ -63,7 +56,7 @@ impl Cuda {
         let loaded = missing.into_par_iter().map(|(key, (shader, overrides))| {
             let translation = emit::translate(shader.name, shader.source(subgroups)?, &overrides, key.1)?;
             let binary = compiler::compile(shader.name, &translation.source, capability)?;
-            let function = context.load_module(binary)?.load_function(shader.name)?;
+            let function = context.load_module(Ptx::from_binary(binary))?.load_function(shader.name)?;
             let each = function.occupancy_max_active_blocks_per_multiprocessor(shader.workgroup_size, 0, None)?;
             Ok((key, Loaded { function, slots: translation.slots, resident_workgroups: each * processors }))
         });
@@ -71,10 +64,10 @@ impl Cuda {
         Ok(())
     }
 
-    fn issue(&self, command: &Command, params: &mut impl Iterator<Item = sys::CUdeviceptr>) -> Result<()> {
+    fn issue(&self, command: &Command) -> Result<()> {
         let stream = self.raw_stream()?;
         match command {
-            Command::Dispatch(dispatch) => self.launch(dispatch, params.next().expect("every dispatch has params"))?,
+            Command::Dispatch(dispatch) => self.launch(dispatch)?,
             Command::Copy { from, bytes, to, offset } => {
                 let (from, to) = (self.address(from) + bytes.start, self.address(to) + offset);
                 // SAFETY: the recording checked both ranges, and keeps both buffers alive.
@@ -91,28 +84,24 @@ impl Cuda {
         Ok(())
     }
 
-    fn launch(&self, dispatch: &Dispatch, params: sys::CUdeviceptr) -> Result<()> {
+    fn launch(&self, dispatch: &Dispatch) -> Result<()> {
         let kernels = self.kernels.borrow();
         let kernel = &kernels[&key(dispatch)];
-        let address = |slot: &u32| {
-            let buffer = dispatch.arguments.buffers.iter().find(|(bound, _)| bound == slot);
-            buffer.map_or(params, |(_, memory)| self.address(memory))
+        let argument = |slot: &u32| match dispatch.arguments.buffers.iter().find(|(bound, _)| bound == slot) {
+            Some((_, memory)) => self.address(memory).to_ne_bytes().to_vec(),
+            None => dispatch.arguments.params.clone(),
         };
-        let mut pointers: Vec<_> = kernel.slots.iter().map(address).collect();
+        let mut arguments: Vec<_> = kernel.slots.iter().map(argument).collect();
         let [x, y] = match &dispatch.grid {
             Grid::Fixed(grid) => *grid,
             Grid::Indirect(counts, offset) => {
-                pointers.push(self.address(counts) + offset);
+                arguments.push((self.address(counts) + offset).to_ne_bytes().to_vec());
                 [kernel.resident_workgroups, 1]
             }
         };
-        let mut launch = self.stream.launch_builder(&kernel.function);
-        for pointer in &pointers {
-            launch.arg(pointer);
-        }
-        let block_dim = (dispatch.shader.workgroup_size, 1, 1);
-        // SAFETY: the parameters are the pointers that the translation declared, in its order.
-        unsafe { launch.launch(LaunchConfig { grid_dim: (x, y, 1), block_dim, shared_mem_bytes: 0 }) }?;
-        Ok(())
+        let mut pointers: Vec<_> = arguments.iter_mut().map(|bytes| bytes.as_mut_ptr().cast()).collect();
+        let (function, block) = (kernel.function.cu_function(), (dispatch.shader.workgroup_size, 1, 1));
+        // SAFETY: the arguments are those that the translation declared, in its order, and the driver copies them.
+        Ok(unsafe { result::launch_kernel(function, (x, y, 1), block, 0, self.raw_stream()?, &mut pointers) }?)
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Bound {
 
 impl WebGpu {
     pub(super) fn bind(&self, recording: &Recording) -> Result<Bound> {
-        let (block, offsets) = recording.packed_params();
+        let (block, offsets) = packed_params(recording);
         let params = self.create_buffer("params", block.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         self.queue.write_buffer(&params.0, 0, &block);
 
@@ -112,6 +112,20 @@ impl WebGpu {
         }
         submission.submit(self);
     }
+}
+
+/// Every dispatch's `params` in one block, and where each starts.
+fn packed_params(recording: &Recording) -> (Vec<u8>, Vec<u64>) {
+    /// WebGPU's default `minUniformBufferOffsetAlignment`.
+    const ALIGNMENT: usize = 256;
+    let (mut block, mut offsets) = (Vec::new(), Vec::new());
+    for dispatch in recording.dispatches() {
+        offsets.push(block.len() as u64);
+        block.extend(&dispatch.arguments.params);
+        block.resize(block.len().next_multiple_of(ALIGNMENT), 0);
+    }
+    block.resize(block.len().max(ALIGNMENT), 0);
+    (block, offsets)
 }
 
 /// An encoder and its open pass, each made when first needed.

@@ -108,6 +108,13 @@ impl Emitter<'_> {
                     globals.fields += &format!("{ty} {name};\n");
                     globals.initialisers.push(global.init.map_or(Ok("{}".into()), |init| self.constant(init))?);
                 }
+                (AddressSpace::Uniform, Some(binding)) if global.name.as_deref() == Some("params") => {
+                    // Passed by value, it lives in the constant bank, as a uniform does on other engines.
+                    globals.fields += &format!("const {ty}* {name};\n");
+                    globals.parameters.push(format!("const __grid_constant__ {ty} {name}"));
+                    globals.initialisers.push(format!("&{name}"));
+                    globals.slots.push(binding.binding);
+                }
                 (space, Some(binding)) => {
                     // Without `__restrict__`, loads from a written buffer stay on their side of a barrier.
                     let written = space.access().contains(StorageAccess::STORE);

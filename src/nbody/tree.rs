@@ -1,0 +1,150 @@
+//! A quadrupole tree, rebuilt and walked on the device at each step. Every buffer's size follows from the count alone.
+
+use glam::{UVec2, Vec4};
+
+use super::{Sources, Wanted};
+use crate::Result;
+use crate::gpu::{Buffer, Gpu, Recording};
+use crate::particles::Pulls;
+use crate::primitives::{Pairs, Sort};
+use crate::shaders::nbody::{TreeArrange, TreeKeys, TreeLeaves, TreeNodes, TreePyramid, TreeWalk};
+use crate::shaders::{Moments, TreeNode};
+
+/// Longer walks would near the watchdog on a slow GPU.
+const BODIES_PER_WALK: u32 = 1 << 22;
+const OPERATIONS_PER_BODY: u64 = 50_000;
+
+/// The error that one node may cause.
+#[derive(Clone, Copy)]
+struct Allowance {
+    /// As a share of the body's last acceleration.
+    body_share: f32,
+    /// As a share of the node's own pull.
+    own_share: f32,
+}
+
+impl Allowance {
+    /// For the first walk, which has no accelerations to go by and only has to estimate them.
+    const ROUGH: Self = Self { body_share: 0.0, own_share: 0.01 };
+
+    /// The errors of all the nodes that a body feels add up to about ten times one's, where they all point one way.
+    fn within(tolerance: f64) -> Self {
+        // A tighter tolerance means more nodes, so each must do better still.
+        let tolerance = tolerance * (tolerance / 1e-3).min(1.0).sqrt().sqrt();
+        Self { body_share: (tolerance * 0.08) as f32, own_share: (tolerance * 0.01) as f32 }
+    }
+}
+
+pub(super) struct Tree {
+    allowance: Allowance,
+    sort: Sort,
+    /// The values are the bodies' indices, in the curve's order.
+    sorted: Pairs,
+    keys: Buffer<UVec2>,
+    bodies: Buffer<Vec4>,
+    softenings: Buffer<f32>,
+    edges: Buffer<u32>,
+    pyramid: Buffer<Moments>,
+    nodes: Buffer<TreeNode>,
+}
+
+/// Whether the tree beats a direct sum.
+pub(super) fn is_faster(count: u32, tolerance: f64) -> bool {
+    /// Where the two take the same time at the default tolerance. A tighter one makes the walk longer.
+    const BREAK_EVEN: f64 = 40_000.0;
+    f64::from(count) > BREAK_EVEN * (1e-3 / tolerance).sqrt().max(1.0)
+}
+
+fn leaves_of(count: u32) -> u32 {
+    count.div_ceil(TreeLeaves::LEAF_STRIDE)
+}
+
+/// The number of entries on each level of the pyramid, from the leaves up.
+fn pyramid_levels(count: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(leaves_of(count)), |size| Some(size / TreePyramid::PYRAMID_RATIO))
+        .take_while(|size| *size > 0)
+}
+
+impl Tree {
+    /// Leaves rough accelerations in `pulls`, by which the first real walk sets each body's allowance.
+    pub fn new(gpu: &Gpu, sources: Sources, pulls: &Pulls, tolerance: f64) -> Result<Self> {
+        let (count, leaves) = (sources.count, leaves_of(sources.count) as usize);
+        let tree = Self {
+            allowance: Allowance::within(tolerance),
+            sort: Sort::new(gpu, count)?,
+            sorted: Pairs::new(gpu, count)?,
+            keys: gpu.buffer("tree keys", count as usize)?,
+            bodies: gpu.buffer("particles", count as usize)?,
+            softenings: gpu.buffer("softening lengths", sources.softening.halves.len())?,
+            edges: gpu.buffer("tree leaves", leaves + 1)?,
+            pyramid: gpu.buffer("tree moments", pyramid_levels(count).sum::<u32>() as usize)?,
+            nodes: gpu.buffer("tree nodes", 2 * leaves)?,
+        };
+        let mut estimate = Recording::default();
+        tree.build(&mut estimate, sources);
+        tree.walk(&mut estimate, sources, pulls, Allowance::ROUGH, Wanted::Accelerations);
+        tree.walk(&mut estimate, sources, pulls, tree.allowance, Wanted::Accelerations);
+        gpu.run_once(estimate)?;
+        Ok(tree)
+    }
+
+    pub fn record(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
+        // Potentials are asked for between steps, when the last step's tree still stands.
+        if wanted == Wanted::Accelerations {
+            self.build(recording, sources);
+        }
+        self.walk(recording, sources, pulls, self.allowance, wanted);
+    }
+
+    fn build(&self, recording: &mut Recording, sources: Sources) {
+        let Self { keys, bodies, softenings, edges, pyramid, nodes, .. } = self;
+        let Pairs { keys: words, values: order } = &self.sorted;
+        let (count, leaves, mixed) = (sources.count, leaves_of(sources.count), sources.is_mixed());
+        for is_high_word in 0..2 {
+            recording.dispatch(TreeKeys { count, is_high_word, bodies: sources.bodies, words, order }, count);
+            self.sort.record(recording, &self.sorted, count, u32::BITS);
+        }
+        let arrange = TreeArrange {
+            count,
+            bodies: sources.bodies,
+            softenings: &sources.softening.halves,
+            order,
+            sorted_bodies: bodies,
+            sorted_softenings: softenings,
+            keys,
+            mixed,
+        };
+        recording.dispatch(arrange, count);
+        let softening = sources.softening.shared;
+        recording
+            .dispatch(TreeLeaves { count, softening, leaves, bodies, softenings, keys, edges, pyramid, mixed }, leaves);
+        let mut below = 0;
+        for below_count in pyramid_levels(count) {
+            recording.dispatch(TreePyramid { below, below_count, pyramid }, below_count / TreePyramid::PYRAMID_RATIO);
+            below += below_count;
+        }
+        recording.dispatch(TreeNodes { leaves, bodies, keys, edges, pyramid, nodes }, 2 * leaves);
+    }
+
+    fn walk(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, allowance: Allowance, wanted: Wanted) {
+        for first in (0..sources.count).step_by(BODIES_PER_WALK as usize) {
+            let walkers = BODIES_PER_WALK.min(sources.count - first);
+            let walk = TreeWalk {
+                count: sources.count,
+                first_group: first / TreeWalk::GROUP,
+                body_share: allowance.body_share,
+                own_share: allowance.own_share,
+                bodies: &self.bodies,
+                softening: sources.softening.shared,
+                softenings: &self.softenings,
+                order: &self.sorted.values,
+                nodes: &self.nodes,
+                pulls: &pulls.partials,
+                potential: wanted == Wanted::Potentials,
+                mixed: sources.is_mixed(),
+            };
+            recording.dispatch(walk, walkers);
+            recording.account(u64::from(walkers) * OPERATIONS_PER_BODY);
+        }
+    }
+}
