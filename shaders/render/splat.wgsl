@@ -20,6 +20,8 @@ struct Params {
 // A smaller disc would flicker as it crossed pixels.
 const SMALLEST_RADIUS = 1.15;
 const LARGEST_RADIUS = 40.0;
+// The power of its luminosity by which a disc grows.
+const GROWTH = 0.3f;
 
 @group(0) @binding(3) var<uniform> params: Params;
 @group(0) @binding(4) var<storage, read> previous: array<vec4f>;
@@ -50,7 +52,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         color = speed_color(length(velocities[i].xyz) / params.middle_speed);
     }
     let perspective = clamp(1.0 / centre.z, 0.5, 2.0);
-    let radius = clamp(params.radius * pow(look.a, 0.3) * perspective, SMALLEST_RADIUS, LARGEST_RADIUS);
+    let radius = clamp(params.radius * pow(look.a, GROWTH) * perspective, SMALLEST_RADIUS, LARGEST_RADIUS);
     // The inverse square keeps a cloud's surface brightness the same from any distance.
     let scale = lens.magnification / centre.z;
     let flux = min(params.area * look.a * scale * scale, params.peak * min(look.a * 16.0, 1.0) * radius * radius);

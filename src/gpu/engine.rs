@@ -11,7 +11,7 @@ use super::buffer::Memory;
 use super::{DeviceInfo, Recording};
 use crate::Result;
 
-pub(super) type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+pub(crate) type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
 pub(super) trait Engine: Any {
     fn info(&self) -> &DeviceInfo;

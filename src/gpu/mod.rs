@@ -148,10 +148,10 @@ impl Gpu {
 
     /// Runs `build` and reports what the device later says of it, such as running out of memory. The device's other
     /// users are unharmed.
-    pub(crate) async fn checked<T>(&self, build: impl FnOnce() -> Result<T>) -> Result<T> {
-        let Some(webgpu) = self.webgpu() else { return build() };
-        let watch = webgpu.watch();
+    pub(crate) fn checked<T: 'static>(&self, build: impl FnOnce() -> Result<T>) -> engine::Pending<T> {
+        let watch = self.webgpu().map(WebGpu::watch);
         let built = build();
-        watch.finish().await.and(built)
+        let verdict = watch.map(|watch| watch.finish());
+        Box::pin(async { if let Some(verdict) = verdict { verdict.await.and(built) } else { built } })
     }
 }

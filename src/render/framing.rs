@@ -18,7 +18,7 @@ pub(crate) struct Framing {
     /// Of the sphere that holds the matter.
     pub radius: f64,
     /// The velocity at which the camera keeps up with a system that moves as a whole.
-    pub drift: DVec3,
+    drift: DVec3,
 }
 
 impl Framing {
@@ -44,6 +44,11 @@ impl Framing {
             elevation: view.elevation.to_radians(),
         };
         Self { camera, radius, drift: drift.unwrap_or_default() }
+    }
+
+    /// Where a camera that was placed at time zero has got to.
+    pub fn follow(&self, camera: Camera, time: f64) -> Camera {
+        Camera { target: camera.target + self.drift * time, ..camera }
     }
 }
 

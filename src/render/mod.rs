@@ -4,6 +4,8 @@
 //! hidden where a solid is nearer, and the two are developed into sRGB.
 
 mod camera;
+#[cfg(target_family = "wasm")]
+mod canvas;
 mod film;
 mod floor;
 mod framing;
@@ -14,7 +16,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use glam::{DVec2, DVec3, UVec2, Vec3};
+use glam::{DVec2, UVec2, Vec3};
 
 pub use camera::{Camera, Ray};
 use film::Film;
@@ -26,12 +28,17 @@ pub use pace::Pace;
 use particles::Splats;
 use stage::Stage;
 pub(crate) use stage::{Drawing, Resource};
+#[cfg(target_family = "wasm")]
+pub(crate) use {
+    canvas::Canvas,
+    particles::{Dot, dots, trail_time},
+};
 
 use crate::gpu::{Gpu, Program, Recording};
 use crate::scene::LoadedScene;
 use crate::{Error, Result, World};
 
-const NIGHT: [f32; 3] = [0.008, 0.012, 0.028];
+pub(crate) const NIGHT: [f32; 3] = [0.008, 0.012, 0.028];
 const STUDIO: [f32; 3] = [0.085, 0.1, 0.14];
 
 /// Draws one world, as its scene's `view` says.
@@ -61,9 +68,9 @@ pub(crate) struct Shot {
 
 impl Renderer {
     /// Prepares to draw `world`, which was made from `loaded`, at `size` pixels.
-    pub async fn new(world: &World, loaded: &LoadedScene, size: [u32; 2]) -> Result<Self> {
-        let gpu = world.gpu().ok_or_else(|| Error::device("drawing needs a GPU, and this world has none"))?;
-        gpu.checked(|| Self::build(gpu, world, loaded, size.into())).await
+    pub fn new(world: &World, loaded: &LoadedScene, size: [u32; 2]) -> impl Future<Output = Result<Self>> + use<> {
+        let built = world.gpu().map(|gpu| gpu.checked(|| Self::build(gpu, world, loaded, size.into())));
+        async { built.ok_or_else(|| Error::device("drawing needs a GPU, and this world has none"))?.await }
     }
 
     fn build(gpu: &Gpu, world: &World, loaded: &LoadedScene, size: UVec2) -> Result<Self> {
@@ -111,11 +118,6 @@ impl Renderer {
         Ok(())
     }
 
-    /// Puts the camera back where the scene had it.
-    pub fn reset_camera(&mut self) {
-        self.camera = self.framing.camera;
-    }
-
     /// Takes a picture, `blend` of the way from the world's previous step (0) to its current one (1).
     pub fn draw(&mut self, world: &World, blend: f64) -> Result<()> {
         let shot = self.shot(world, blend);
@@ -156,10 +158,14 @@ impl Renderer {
     }
 
     fn shot(&self, world: &World, blend: f64) -> Shot {
-        let time = (world.time() - (1.0 - blend) * world.dt()).max(0.0);
-        let target: DVec3 = self.camera.target + self.framing.drift * time;
-        Shot { camera: Camera { target, ..self.camera }, size: self.film.size, time, blend: blend as f32 }
+        let time = time_shown(world, blend);
+        Shot { camera: self.framing.follow(self.camera, time), size: self.film.size, time, blend: blend as f32 }
     }
+}
+
+/// The time that lies `blend` of the way from the world's previous step to its current one.
+pub(crate) fn time_shown(world: &World, blend: f64) -> f64 {
+    (world.time() - (1.0 - blend) * world.dt()).max(0.0)
 }
 
 /// Linear light from a scene's colour.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::whole::whole;
-use super::{Body, Nbody, ParticleSet, Rigid, Units, View, check, check_body_count};
+use super::{Assets, Body, Nbody, ParticleSet, Rigid, Units, View, check, check_body_count};
 use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
 
@@ -81,6 +81,17 @@ impl Scene {
         Ok(scene)
     }
 
+    /// The scene that a file stands for: the document in it, or bare data, which the assets then hold.
+    pub fn from_file(name: &str, bytes: Vec<u8>) -> Result<(Self, Assets)> {
+        let mut assets = Assets::new();
+        if name.to_ascii_lowercase().ends_with(".json") || bytes.trim_ascii_start().starts_with(b"{") {
+            let scene = Self::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| Error::input(name, error))?;
+            return Ok((scene, assets));
+        }
+        assets.insert(name, bytes);
+        Ok((Self::for_particle_file(name), assets))
+    }
+
     /// The scene for a bare particle file: mutual gravity, with settings that loading fits to the data.
     pub fn for_particle_file(name: impl Into<String>) -> Self {
         let set = ParticleSet { file: Some(name.into()), ..ParticleSet::default() };
@@ -117,7 +128,12 @@ impl Scene {
         self.rigid.validate()?;
         self.bodies.iter().enumerate().try_for_each(|(index, body)| body.validate(&format!("bodies[{index}]")))?;
         check_body_count(self.bodies.iter().map(Body::count).fold(0, usize::saturating_add), "bodies")?;
-        check_count(self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add), "particles")
+        check_count(self.generated_count(), "particles")
+    }
+
+    /// The number of particles that the generators make.
+    pub(crate) fn generated_count(&self) -> usize {
+        self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Assets, LoadedScene, Scene};
+use super::{LoadedScene, Scene};
 use crate::{Error, Result};
 
 /// The largest file that is read: enough for a table of the most particles.
@@ -13,17 +13,11 @@ impl LoadedScene {
     /// Loads a scene document, whose files are relative to it, or a bare particle file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let name = path.display().to_string();
-        let bytes = read(path)?;
-        let mut assets = Assets::new();
-        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        if !is_json && !bytes.trim_ascii_start().starts_with(b"{") {
-            assets.insert(&name, bytes);
-            return Scene::for_particle_file(name).load(&assets);
-        }
-        let scene = Scene::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| Error::input(name, error))?;
+        let (scene, mut assets) = Scene::from_file(&path.display().to_string(), read(path)?)?;
         for file in scene.files() {
-            assets.insert(file, read(&path.with_file_name(file))?);
+            if assets.get(file).is_err() {
+                assets.insert(file, read(&path.with_file_name(file))?);
+            }
         }
         scene.load(&assets)
     }

@@ -44,7 +44,6 @@ impl WebGpu {
             pipelines: Default::default(),
             staging: StagingRing::new(),
             instance,
-            adapter,
             device,
             queue,
             info,

@@ -22,8 +22,8 @@ use faults::Fault;
 pub(crate) struct WebGpu {
     #[cfg(not(target_family = "wasm"))]
     waiter: super::waiter::Waiter,
+    #[cfg_attr(not(target_family = "wasm"), expect(dead_code, reason = "only canvases need it"))]
     pub instance: wgpu::Instance,
-    pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     info: DeviceInfo,

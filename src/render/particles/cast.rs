@@ -55,6 +55,15 @@ impl<'a> Cast<'a> {
         self.particles(move |set| self.is_dim(set)).map(|range| range.len()).sum()
     }
 
+    /// The radius of a particle of luminosity 1, as a share of the picture's shorter side. More are drawn smaller.
+    pub fn radius(self, is_few: bool) -> f64 {
+        if is_few {
+            0.017 * (self.few().count() as f64).powf(-0.15)
+        } else {
+            0.012 * (self.crowd_count() as f64).powf(-0.19)
+        }
+    }
+
     /// Some of the particles that shine in the crowd, evenly chosen.
     pub fn crowd_sample(self) -> Vec<usize> {
         self.crowd().flatten().step_by(self.crowd_count().div_ceil(SAMPLES).max(1)).collect()

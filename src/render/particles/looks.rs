@@ -22,7 +22,7 @@ const DARK_LIGHT: f32 = 0.22;
 /// Red, green and blue in sRGB, and the luminosity's logarithm.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Look(pub [u8; 4]);
+pub(super) struct Look([u8; 4]);
 
 impl Look {
     fn new(color: Vec3, luminosity: f32) -> Self {
@@ -36,7 +36,7 @@ fn rgb(hex: u32) -> Vec3 {
     Vec3::from(channels.map(f32::from)) / 255.0
 }
 
-pub(crate) fn looks(loaded: &LoadedScene) -> Vec<Look> {
+pub(super) fn looks(loaded: &LoadedScene) -> Vec<Look> {
     let (cast, masses) = (Cast::of(loaded), &loaded.particles.masses);
     let heaviest = cast.few().map(|i| masses[i]).fold(f64::MIN_POSITIVE, f64::max);
     let dim = (DARK_LIGHT * cast.crowd_count() as f32 / cast.dim_count() as f32).min(DARK_LIGHT * 2.0);
@@ -61,6 +61,28 @@ pub(crate) fn looks(loaded: &LoadedScene) -> Vec<Look> {
         }
     }
     looks
+}
+
+/// A particle as a plain disc, for a canvas without a GPU.
+#[cfg(target_family = "wasm")]
+pub(crate) struct Dot {
+    pub color: [u8; 3],
+    /// As a share of the picture's shorter side.
+    pub radius: f64,
+    pub opacity: f64,
+    pub is_few: bool,
+}
+
+#[cfg(target_family = "wasm")]
+pub(crate) fn dots(loaded: &LoadedScene) -> impl Iterator<Item = Dot> {
+    let (cast, view) = (Cast::of(loaded), &loaded.scene.view);
+    let runs = loaded.per_particle(|set| (cast.is_few(set), cast.radius(cast.is_few(set))));
+    looks(loaded).into_iter().zip(runs).map(|(Look([color @ .., level]), (is_few, radius))| {
+        let luminosity = (f32::from(level) / Splat::STEPS_PER_OCTAVE + Splat::FAINTEST_OCTAVE).exp2();
+        let radius = radius * view.particle_size * f64::from(luminosity.powf(Splat::GROWTH));
+        let opacity = if is_few { 1.0 } else { 0.6 * f64::from(luminosity) };
+        Dot { color, radius, opacity: (opacity * view.exposure).min(1.0), is_few }
+    })
 }
 
 /// A few stars outshine the rest, so a crowd sparkles and its motion shows. The mean is about 1.

@@ -8,6 +8,8 @@ use std::f64::consts::PI;
 use glam::{DMat4, DVec2, DVec3, Vec4};
 
 pub(super) use cast::Cast;
+#[cfg(target_family = "wasm")]
+pub(crate) use looks::{Dot, dots};
 
 use super::film::Film;
 use super::framing::quantile;
@@ -15,7 +17,7 @@ use super::pace::playback_speed;
 use super::{Camera, Framing, Shot};
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::{Particles, Side};
-use crate::scene::{ColorBy, LoadedScene};
+use crate::scene::{ColorBy, LoadedScene, Scene};
 use crate::shaders::Lens;
 use crate::shaders::render::{DrawTrails, ExtendTrails, Splat};
 use crate::{Result, World};
@@ -50,23 +52,24 @@ fn buffers(world: &World) -> (&Particles, Side) {
     world.particle_buffers().expect("a world with a device keeps its particles there")
 }
 
+/// The simulated time that a trail spans.
+pub(crate) fn trail_time(scene: &Scene) -> f64 {
+    scene.view.trails.unwrap_or(TRAIL_SECONDS * playback_speed(scene))
+}
+
 impl Splats {
     pub fn new(gpu: &Gpu, world: &World, loaded: &LoadedScene, framing: &Framing) -> Result<Self> {
         let (view, cast, frame) = (&loaded.scene.view, Cast::of(loaded), buffers(world).0.frame);
-        let trail_time = view.trails.unwrap_or(TRAIL_SECONDS * playback_speed(&loaded.scene));
+        let trail_time = trail_time(&loaded.scene);
         let typical_area = area_per_particle(loaded, framing.camera).max((framing.radius * 1e-6).powi(2));
         let crowd_area = TYPICAL_BRIGHTNESS * typical_area / frame.length.powi(2);
-        let (few, crowd) = (cast.few().count() as f64, cast.crowd_count() as f64);
         let run = |(particles, is_few): (std::ops::Range<usize>, bool)| {
-            let (radius, area, peak) = match is_few {
-                true => (0.017 * few.powf(-0.15), 1e12, 9.0),
-                false => (0.012 * crowd.powf(-0.19), crowd_area, 2.5),
-            };
+            let (area, peak) = if is_few { (1e12, 9.0) } else { (crowd_area, 2.5) };
             let trails = || gpu.buffer("points of trails", particles.len() * TRAIL_SAMPLES as usize);
             Ok(Run {
                 first: particles.start as u32,
                 count: particles.len() as u32,
-                radius: (radius * view.particle_size) as f32,
+                radius: (cast.radius(is_few) * view.particle_size) as f32,
                 area: (area * view.exposure) as f32,
                 peak: (peak * view.exposure) as f32,
                 trails: (is_few && trail_time > 0.0).then(trails).transpose()?,

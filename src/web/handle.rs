@@ -1,0 +1,96 @@
+//! The world that JavaScript's objects share, and its pacing.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use web_time::Instant;
+
+use crate::render::Pace;
+use crate::scene::LoadedScene;
+use crate::{Error, Result, World};
+
+/// After a frame this slow, in seconds, no second one is queued behind the next, so the page's own drawing gets in.
+const SLOW_FRAME: f64 = 0.06;
+
+/// Destroying the world frees it at once, however many handles await the garbage collector.
+#[derive(Clone)]
+pub(super) struct Handle(Rc<RefCell<Option<Running>>>);
+
+pub(super) struct Running {
+    pub world: World,
+    pub loaded: LoadedScene,
+    pub pace: Pace,
+    /// A running mean of the seconds that a step holds the device or the thread.
+    pub step_time: f64,
+    frames_queued: u32,
+    last_frame: f64,
+    /// Seconds of play from frames that were skipped.
+    skipped: f64,
+}
+
+pub(super) fn destroyed() -> Error {
+    Error::input("world", "it has been destroyed")
+}
+
+impl Handle {
+    pub fn new(world: World, loaded: LoadedScene) -> Self {
+        let pace = Pace::new(&loaded.scene);
+        let running = Running { world, loaded, pace, step_time: 0.0, frames_queued: 0, last_frame: 0.0, skipped: 0.0 };
+        Self(Rc::new(RefCell::new(Some(running))))
+    }
+
+    pub fn running<T>(&self, act: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
+        self.0.borrow_mut().as_mut().map_or_else(|| Err(destroyed()), act)
+    }
+
+    pub fn with<T>(&self, act: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        self.running(|running| act(&mut running.world))
+    }
+
+    pub fn destroy(&self) {
+        self.0.take();
+    }
+
+    /// Plays for `seconds` and then draws, unless the device is still busy with earlier frames.
+    pub fn frame(&self, seconds: f64, draw: impl FnOnce(&World, f64) -> Result<()>) -> Result<bool> {
+        self.running(|running| {
+            running.skipped += seconds.max(0.0);
+            if running.frames_queued >= if running.last_frame > SLOW_FRAME { 1 } else { 2 } {
+                return Ok(false);
+            }
+            let steps = running.pace.advance(std::mem::take(&mut running.skipped));
+            let (start, world) = (Instant::now(), &mut running.world);
+            let ready = world.idle();
+            world.step(steps)?;
+            let (to_queue, stepped) = (start.elapsed().as_secs_f64(), world.idle());
+            draw(world, running.pace.blend())?;
+            let (drawn, handle) = (world.idle(), self.clone());
+            running.frames_queued += 1;
+
+            // The device keeps its error, so the next call reports whatever fails here.
+            wasm_bindgen_futures::spawn_local(async move {
+                ready.await.ok();
+                let begun = Instant::now();
+                stepped.await.ok();
+                let to_finish = begun.elapsed().as_secs_f64();
+                drawn.await.ok();
+                if let Some(running) = handle.0.borrow_mut().as_mut() {
+                    running.finish_frame(steps, to_queue, to_finish, start.elapsed().as_secs_f64());
+                }
+            });
+            Ok(true)
+        })
+    }
+}
+
+impl Running {
+    fn finish_frame(&mut self, steps: u32, to_queue: f64, to_finish: f64, in_all: f64) {
+        self.frames_queued -= 1;
+        self.last_frame = in_all;
+        self.pace.observe(steps, to_queue, to_finish);
+        if steps > 0 {
+            let weight = if self.step_time == 0.0 { 1.0 } else { 0.2 };
+            self.step_time += weight * (to_queue.max(to_finish) / f64::from(steps) - self.step_time);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The JavaScript API. Its doc comments become those of the package's types.
+//!
+//! Each system has a file that adds its getter to `World`, and a class that holds a [`Handle`].
+
+mod bench;
+mod device;
+mod handle;
+mod particles;
+mod record;
+mod sketch;
+mod source;
+mod view;
+mod world;
+
+use wasm_bindgen::prelude::*;
+
+use handle::Handle;
+use world::JsWorld;
+
+use crate::{Error, Result};
+
+#[cfg(not(test))]
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        js_sys::Error::new(&error.to_string()).into()
+    }
+}
+
+/// The result of a read that has already been asked for.
+fn promise<T: Into<JsValue>>(read: impl Future<Output = Result<T>> + 'static) -> js_sys::Promise {
+    wasm_bindgen_futures::future_to_promise(async { Ok(read.await?.into()) })
+}
+
+/// A whole number that JavaScript passed, which a conversion to `u32` would silently wrap.
+fn whole_number(name: &str, value: f64) -> Result<u32> {
+    let whole = value as u32;
+    if f64::from(whole) == value {
+        Ok(whole)
+    } else {
+        Err(Error::input(name, format!("must be a whole number from 0 to {}, not {value}", u32::MAX)))
+    }
+}

@@ -1,0 +1,65 @@
+//! A scene on its way to becoming a world, while JavaScript fetches its files.
+
+use wasm_bindgen::prelude::*;
+
+use super::device::Device;
+use super::{Handle, JsWorld, promise};
+use crate::scene::{Assets, Scene};
+use crate::{Error, Result, World};
+
+/// The most particles that a page's own thread can step at a watchable rate.
+const MOST_WITHOUT_GPU: usize = 2048;
+
+/// A checked scene, and the files that have arrived for it.
+#[wasm_bindgen]
+pub struct Source {
+    scene: Scene,
+    assets: Assets,
+}
+
+#[wasm_bindgen]
+impl Source {
+    /// Parses a scene document.
+    pub fn parse(text: &str) -> Result<Source> {
+        Ok(Self { scene: Scene::parse(text)?, assets: Assets::new() })
+    }
+
+    /// Takes a file that is either a scene document or bare data.
+    #[wasm_bindgen(js_name = fromFile)]
+    pub fn from_file(name: &str, bytes: Vec<u8>) -> Result<Source> {
+        Scene::from_file(name, bytes).map(|(scene, assets)| Self { scene, assets })
+    }
+
+    /// The files that the scene still needs.
+    #[wasm_bindgen(js_name = missingFiles)]
+    pub fn missing_files(&self) -> Vec<String> {
+        self.scene.files().into_iter().filter(|name| self.assets.get(name).is_err()).map(String::from).collect()
+    }
+
+    /// Supplies one of them.
+    #[wasm_bindgen(js_name = addFile)]
+    pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
+        self.assets.insert(name, bytes);
+    }
+
+    /// Builds the world on a device.
+    #[wasm_bindgen(js_name = onDevice, unchecked_return_type = "Promise<World>")]
+    pub fn on_device(&self, device: &Device) -> Result<js_sys::Promise> {
+        let (loaded, gpu) = (self.scene.load(&self.assets)?, device.0.clone());
+        Ok(promise(async move { Ok(JsWorld(Handle::new(World::new(&loaded, &gpu).await?, loaded))) }))
+    }
+
+    /// Builds the world on the CPU. If that is for want of a GPU, `reason` says why, and only a small scene will do.
+    #[wasm_bindgen(js_name = onCpu)]
+    pub fn on_cpu(&self, reason: Option<String>) -> Result<JsWorld> {
+        let refusal = reason.map(|reason| {
+            Error::device(format!("{reason}. Without it, only scenes of up to {MOST_WITHOUT_GPU} particles can run"))
+        });
+        let fits = |count: usize| refusal.clone().filter(|_| count > MOST_WITHOUT_GPU).map_or(Ok(()), Err);
+        fits(self.scene.generated_count())?;
+        let loaded = self.scene.load(&self.assets)?;
+        fits(loaded.particles.len())?;
+        let world = World::on_cpu(&loaded).map_err(|error| refusal.unwrap_or(error))?;
+        Ok(JsWorld(Handle::new(world, loaded)))
+    }
+}

@@ -1,0 +1,180 @@
+//! The `View` class: a world on a canvas.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::DVec2;
+use wasm_bindgen::prelude::*;
+
+use super::sketch::Sketch;
+use super::{Handle, JsWorld, promise, whole_number};
+use crate::render::{Camera, Canvas, Hold, Renderer};
+use crate::{Error, Result, World};
+
+/// A world, drawn on a canvas. Drags are in lengths of the canvas's shorter side, and points in its pixels.
+#[wasm_bindgen]
+pub struct View {
+    world: Handle,
+    painter: Option<Painter>,
+    home: Camera,
+    hold: Rc<RefCell<Option<Hold>>>,
+}
+
+enum Painter {
+    Gpu(Box<Renderer>, Canvas),
+    Flat(Sketch),
+}
+
+#[wasm_bindgen(js_class = World)]
+impl JsWorld {
+    /// Prepares to draw on a canvas that has no context yet, at the canvas's size.
+    #[wasm_bindgen(js_name = createView, unchecked_return_type = "Promise<View>")]
+    pub fn create_view(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "HTMLCanvasElement | OffscreenCanvas")] canvas: web_sys::OffscreenCanvas,
+    ) -> Result<js_sys::Promise> {
+        let (handle, size) = (self.0.clone(), [canvas.width(), canvas.height()]);
+        let view = |mut painter: Painter| View {
+            world: handle,
+            home: *painter.camera(),
+            painter: Some(painter),
+            hold: Rc::default(),
+        };
+        self.0.running(|running| {
+            let Some(gpu) = running.world.gpu() else {
+                let sketch = Sketch::new(canvas, &running.loaded)?;
+                return Ok(promise(async { Ok(view(Painter::Flat(sketch))) }));
+            };
+            let canvas = Canvas::new(gpu, canvas)?;
+            let renderer = Renderer::new(&running.world, &running.loaded, size);
+            Ok(promise(async { Ok(view(Painter::Gpu(Box::new(renderer.await?), canvas))) }))
+        })
+    }
+}
+
+#[wasm_bindgen]
+impl View {
+    /// Plays for `seconds`, which may be 0, and draws. While the device is still busy it only notes the time, and
+    /// gives false.
+    pub fn frame(&mut self, seconds: f64) -> Result<bool> {
+        let spin = self.world.running(|running| Ok(running.loaded.scene.view.spin))?;
+        let (world, painter) = (self.world.clone(), self.painter()?);
+        painter.camera().azimuth += (spin * seconds.max(0.0)).to_radians();
+        world.frame(seconds, |world, blend| painter.draw(world, blend))
+    }
+
+    /// Sets the canvas's size in pixels, from the next frame on.
+    pub fn resize(&mut self, width: f64, height: f64) -> Result<()> {
+        let (size, world) = ([whole_number("width", width)?, whole_number("height", height)?], self.world.clone());
+        match self.painter()? {
+            Painter::Gpu(renderer, _) if renderer.size() == size => {}
+            Painter::Gpu(renderer, _) => world.with(|world| renderer.resize(world, size))?,
+            Painter::Flat(sketch) => sketch.size = size.into(),
+        }
+        Ok(())
+    }
+
+    /// Turns the scene as a drag would.
+    pub fn orbit(&mut self, right: f64, down: f64) -> Result<()> {
+        self.painter().map(|painter| painter.camera().orbit(finite(right, down)))
+    }
+
+    /// Slides the scene as a drag would.
+    pub fn pan(&mut self, right: f64, down: f64) -> Result<()> {
+        self.painter().map(|painter| painter.camera().pan(finite(right, down)))
+    }
+
+    /// Makes the scene look `factor` times as large.
+    pub fn zoom(&mut self, factor: f64) -> Result<()> {
+        self.painter().map(|painter| painter.camera().zoom(factor))
+    }
+
+    /// Puts the camera back where the scene had it.
+    #[wasm_bindgen(js_name = resetCamera)]
+    pub fn reset_camera(&mut self) -> Result<()> {
+        let home = self.home;
+        self.painter().map(|painter| *painter.camera() = home)
+    }
+
+    /// Takes hold of the body or cloth at a point, and says whether there was one.
+    #[wasm_bindgen(unchecked_return_type = "Promise<boolean>")]
+    pub fn grab(&mut self, x: f64, y: f64) -> Result<js_sys::Promise> {
+        self.release()?;
+        let (world, hold) = (self.world.clone(), self.hold.clone());
+        let Painter::Gpu(renderer, _) = self.painter()? else { return Ok(promise(async { Ok(false) })) };
+        let found = world.with(|world| Ok(renderer.grab(world, renderer.ray(world, finite(x, y).into()))))?;
+        Ok(promise(async move {
+            hold.replace(found.await?);
+            Ok(hold.borrow().is_some())
+        }))
+    }
+
+    /// Pulls what is held towards a point.
+    pub fn drag(&self, x: f64, y: f64) -> Result<()> {
+        let (Some(Painter::Gpu(renderer, _)), Some(hold)) = (&self.painter, &mut *self.hold.borrow_mut()) else {
+            return Ok(());
+        };
+        self.world.with(|world| hold.drag(world, renderer.ray(world, finite(x, y).into())))
+    }
+
+    /// Lets go of what is held.
+    pub fn release(&self) -> Result<()> {
+        self.hold.take().map_or(Ok(()), |hold| self.world.with(|world| hold.release(world)))
+    }
+
+    /// Draws the world as it is, and reads the picture.
+    #[wasm_bindgen(unchecked_return_type = "Promise<ImageData>")]
+    pub fn read(&mut self) -> Result<js_sys::Promise> {
+        let (world, painter) = (self.world.clone(), self.painter()?);
+        world.running(|running| painter.draw(&running.world, running.pace.blend()))?;
+        Ok(match painter {
+            Painter::Flat(sketch) => promise(std::future::ready(sketch.read())),
+            Painter::Gpu(renderer, _) => {
+                let picture = renderer.read();
+                promise(async {
+                    let picture = picture.await?;
+                    Ok(ImageData::new(picture.rgba.as_slice().into(), picture.width))
+                })
+            }
+        })
+    }
+
+    /// Frees the view's memory now. The world goes on.
+    pub fn destroy(&mut self) {
+        self.release().ok();
+        self.painter = None;
+    }
+
+    fn painter(&mut self) -> Result<&mut Painter> {
+        self.painter.as_mut().ok_or_else(|| Error::input("view", "it has been destroyed"))
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    // web-sys's constructor would keep a window on wasm memory, not a copy.
+    type ImageData;
+
+    #[wasm_bindgen(constructor)]
+    fn new(rgba: js_sys::Uint8ClampedArray, width: u32) -> ImageData;
+}
+
+fn finite(x: f64, y: f64) -> DVec2 {
+    Some(DVec2::new(x, y)).filter(|point| point.is_finite()).unwrap_or_default()
+}
+
+impl Painter {
+    fn camera(&mut self) -> &mut Camera {
+        match self {
+            Self::Gpu(renderer, _) => &mut renderer.camera,
+            Self::Flat(sketch) => &mut sketch.camera,
+        }
+    }
+
+    fn draw(&mut self, world: &World, blend: f64) -> Result<()> {
+        match self {
+            Self::Gpu(renderer, canvas) => renderer.draw(world, blend).and_then(|()| canvas.show(renderer)),
+            Self::Flat(sketch) => sketch.draw(world),
+        }
+    }
+}
