@@ -24,7 +24,7 @@ pub(crate) struct Particles {
     /// With the share of the velocity that one application of damping takes in w.
     pub velocities: Buffer<Vec4>,
     pub accelerations: Buffer<Vec4>,
-    gravity: glam::DVec3,
+    pub gravity: glam::DVec3,
     dt: f32,
     is_leapfrog: bool,
 }

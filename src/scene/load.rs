@@ -69,6 +69,7 @@ impl Scene {
         if self.fit_to_data {
             fit::fit_to_data(&mut loaded)?;
         }
+        loaded.check_sliders()?;
         Ok(loaded)
     }
 }
@@ -77,6 +78,23 @@ impl LoadedScene {
     /// The scene's integrator. Without `nbody` it is leapfrog.
     pub fn integrator(&self) -> Integrator {
         self.scene.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator)
+    }
+
+    /// For a bare particle file, a document with the settings that were fitted to it, for a user to edit.
+    pub fn fitted_document(&self) -> Option<String> {
+        let (scene, g) = (&self.scene, self.gravitational_constant);
+        let nbody = scene.nbody.as_ref().filter(|_| scene.fit_to_data)?;
+        let (dt, softening, integrator) = (scene.dt, nbody.softening, format!("{:?}", nbody.integrator).to_lowercase());
+        let file = serde_json::to_string(scene.files().first()?).ok()?;
+        Some(format!(
+            r#"{{
+  "version": 1,
+  "dt": {dt:?},
+  "nbody": {{ "G": {g:?}, "softening": {softening:?}, "integrator": "{integrator}" }},
+  "particles": [{{ "file": {file} }}]
+}}
+"#
+        ))
     }
 
     /// A property of the sets, once for each particle.

@@ -11,6 +11,7 @@ mod load;
 mod nbody;
 #[cfg(not(target_family = "wasm"))]
 mod open;
+mod parameters;
 mod particle_set;
 mod rigid;
 mod shape;
@@ -26,10 +27,11 @@ pub use generators::{ColdSphere, Galaxy, Hernquist, Orbit, Orbits, Plummer};
 pub use layout::{Array, Stack};
 pub use load::{LoadedScene, LoadedSet};
 pub use nbody::{Integrator, Method, Nbody, Precision};
+pub use parameters::{Parameter, Value};
 pub use particle_set::{Color, ParticleSet, Point};
 pub use rigid::Rigid;
 pub use shape::{Child, MeshSource, Shape};
 pub use units::Units;
-pub use view::{ColorBy, View};
+pub use view::{ColorBy, Plot, Slider, View};
 
 pub use crate::formats::SetKind;

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Color, check};
+use super::{Color, Parameter, check};
 use crate::Result;
 
 /// The camera, the pace and the look. Nothing here changes the simulation.
@@ -38,6 +38,41 @@ pub struct View {
     pub background: Option<Color>,
     /// The height of a drawn floor that catches shadows. Nothing collides with it.
     pub floor: Option<f64>,
+    /// Shown by an element with `controls`.
+    pub sliders: Vec<Slider>,
+    /// Shown by an element with `controls`.
+    pub plots: Vec<Plot>,
+}
+
+/// Changes a parameter while the scene plays. For a vector it sets the length.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Slider {
+    /// What it changes.
+    pub parameter: Parameter,
+    /// 0 by default.
+    #[serde(default)]
+    pub min: f64,
+    /// The value at its right end.
+    pub max: f64,
+    /// The parameter's name by default.
+    pub label: Option<String>,
+}
+
+/// A figure that is plotted while the scene plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Plot {
+    /// Kinetic and potential together.
+    Energy,
+    /// The kinetic energy.
+    Kinetic,
+    /// The potential energy.
+    Potential,
+    /// 1 for a cluster in equilibrium.
+    VirialRatio,
+    /// The milliseconds that a step takes.
+    StepTime,
 }
 
 /// What the particles' colours show.
@@ -67,6 +102,8 @@ impl Default for View {
             trails: None,
             background: None,
             floor: None,
+            sliders: Vec::new(),
+            plots: Vec::new(),
         }
     }
 }
@@ -81,6 +118,11 @@ impl View {
         check::positive("view", "distance", self.distance.unwrap_or(1.0))?;
         check::positive("view", "speed", self.speed.unwrap_or(1.0))?;
         check::non_negative("view", "trails", self.trails.unwrap_or(0.0))?;
+        for (index, Slider { min, max, .. }) in self.sliders.iter().enumerate() {
+            let path = &format!("view.sliders[{index}]");
+            check::non_negative(path, "min", *min)?;
+            check::that(min < max, path, "max", format_args!("must be more than min, which is {min:?}"))?;
+        }
         within("azimuth", self.azimuth, -360.0, 360.0)?;
         within("elevation", self.elevation, -90.0, 90.0)?;
         within("spin", self.spin, -360.0, 360.0)?;

@@ -88,7 +88,8 @@ impl Running {
         self.frames_queued -= 1;
         self.last_frame = in_all;
         self.pace.observe(steps, to_queue, to_finish);
-        if steps > 0 {
+        // The first steps also wait for their kernels to be compiled.
+        if steps > 0 && self.world.steps() > 2 * u64::from(steps) {
             let weight = if self.step_time == 0.0 { 1.0 } else { 0.2 };
             self.step_time += weight * (to_queue.max(to_finish) / f64::from(steps) - self.step_time);
         }

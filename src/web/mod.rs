@@ -5,6 +5,7 @@
 mod bench;
 mod device;
 mod handle;
+mod parameters;
 mod particles;
 mod record;
 mod sketch;

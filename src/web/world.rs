@@ -83,6 +83,12 @@ impl JsWorld {
         self.0.with(|world| Ok(world.gpu().map_or(JsValue::UNDEFINED, device::raw)))
     }
 
+    /// For a world made from bare data, a scene document with the settings that were chosen for it.
+    #[wasm_bindgen(getter, js_name = fittedScene)]
+    pub fn fitted_scene(&self) -> Result<Option<String>> {
+        self.0.running(|running| Ok(running.loaded.fitted_document()))
+    }
+
     /// Resolves when the steps asked for so far are done.
     #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
     pub fn idle(&self) -> Result<js_sys::Promise> {

@@ -37,6 +37,11 @@ impl CpuSystem {
         gpu.write(&mirror.velocities, 0, &velocities)
     }
 
+    pub fn retune(&mut self, loaded: &LoadedScene) -> Result<()> {
+        self.uniform_gravity = loaded.scene.gravity;
+        self.engine.retune(loaded)
+    }
+
     pub fn totals(&self, masses: &[f64]) -> Totals {
         let (x, v, potentials) = (self.engine.positions(), self.engine.velocities(), self.engine.potentials());
         let share =

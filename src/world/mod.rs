@@ -4,6 +4,7 @@ mod bodies;
 mod coupling;
 mod cpu_particles;
 mod diagnostics;
+mod parameters;
 mod particles;
 #[cfg(test)]
 mod tests;
@@ -35,6 +36,17 @@ struct Device {
     steps: [Program; 2],
 }
 
+impl Device {
+    fn new(gpu: &Gpu, particles: &ParticleSystem) -> Result<Self> {
+        let step_from = |side| {
+            let mut recording = Recording::default();
+            particles.record_step(&mut recording, side);
+            gpu.compile(recording)
+        };
+        Ok(Self { gpu: gpu.clone(), steps: [step_from(0)?, step_from(1)?] })
+    }
+}
+
 /// How far a world has come.
 #[derive(Clone, Copy)]
 struct Clock {
@@ -63,12 +75,7 @@ impl World {
     pub async fn new(loaded: &LoadedScene, gpu: &Gpu) -> Result<Self> {
         gpu.checked(|| {
             let particles = ParticleSystem::new(gpu, loaded)?;
-            let step_from = |side| {
-                let mut recording = Recording::default();
-                particles.record_step(&mut recording, side);
-                gpu.compile(recording)
-            };
-            let device = Device { gpu: gpu.clone(), steps: [step_from(0)?, step_from(1)?] };
+            let device = Device::new(gpu, &particles)?;
             let (bodies, clock) = (Some(Bodies::new(gpu, loaded)?), Clock { step: 0, dt: loaded.scene.dt });
             let world = Self { device: Some(device), particles, bodies, clock };
             world.couple().map(|()| world)

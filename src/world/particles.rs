@@ -10,7 +10,7 @@ use super::{Clock, World};
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::nbody::{Gravity, Wanted};
 use crate::particles::{Particles, Side};
-use crate::scene::{Integrator, LoadedScene};
+use crate::scene::{Integrator, LoadedScene, Parameter};
 use crate::{Result, Totals};
 
 /// Every particle at one step, in the input's order and units.
@@ -55,6 +55,15 @@ struct GpuSystem {
     gravity: Gravity,
 }
 
+impl GpuSystem {
+    fn update_forces(&self, side: Side) -> Result<()> {
+        let mut forces = Recording::default();
+        self.gravity.record(&mut forces, &self.state, side, Wanted::Accelerations);
+        self.state.accelerate(&mut forces, &self.gravity.pulls, 0.0);
+        self.gpu.run_once(forces)
+    }
+}
+
 impl ParticleSystem {
     pub fn new(gpu: &Gpu, loaded: &LoadedScene) -> Result<Self> {
         if loaded.integrator() == Integrator::Ias15 {
@@ -62,18 +71,29 @@ impl ParticleSystem {
         }
         let state = Particles::new(gpu, loaded)?;
         let gravity = Gravity::new(gpu, loaded, &state)?;
-        let mut first_forces = Recording::default();
-        gravity.record(&mut first_forces, &state, 0, Wanted::Accelerations);
-        state.accelerate(&mut first_forces, &gravity.pulls, 0.0);
-        gpu.run_once(first_forces)?;
-        let engine = Engine::Gpu(Box::new(GpuSystem { gpu: gpu.clone(), state, gravity }));
-        Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine })
+        let system = Box::new(GpuSystem { gpu: gpu.clone(), state, gravity });
+        system.update_forces(0)?;
+        Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine: Engine::Gpu(system) })
     }
 
     /// With a device, the particles are also kept there, to be drawn.
     pub fn on_cpu(gpu: Option<&Gpu>, loaded: &LoadedScene) -> Result<Self> {
         let engine = Engine::Cpu(Box::new(CpuSystem::new(gpu, loaded)?));
         Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine })
+    }
+
+    /// Takes up a parameter that has changed in `loaded`. The step must then be recorded again.
+    pub fn retune(&mut self, loaded: &LoadedScene, parameter: Parameter, side: Side) -> Result<()> {
+        match &mut self.engine {
+            Engine::Cpu(system) => system.retune(loaded),
+            Engine::Gpu(system) => {
+                system.state.gravity = loaded.scene.gravity;
+                if matches!(parameter, Parameter::G | Parameter::Softening) {
+                    system.gravity = Gravity::new(&system.gpu, loaded, &system.state)?;
+                }
+                system.update_forces(side)
+            }
+        }
     }
 
     pub fn record_step(&self, recording: &mut Recording, side: Side) {

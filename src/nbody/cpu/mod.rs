@@ -59,6 +59,13 @@ impl CpuParticles {
         Ok(Self { state, stepper, dt, steps_taken: 0, failure: None })
     }
 
+    /// Takes up the scene's present gravity and softening.
+    pub(crate) fn retune(&mut self, loaded: &LoadedScene) -> Result<()> {
+        self.state.forces = Forces::new(loaded);
+        self.state.forces.update(&self.state.positions);
+        self.state.check_finite().map_err(Error::Diverged)
+    }
+
     /// Takes `steps` steps of the scene's `dt`. After an error, every later call gives the same error.
     pub fn step(&mut self, steps: u32) -> Result<()> {
         for _ in 0..steps {

@@ -1,0 +1,52 @@
+//! `world.get` and `world.set`, and the controls that a scene declares.
+
+use glam::DVec3;
+use js_sys::{Array, JSON};
+use serde::de::{Deserialize, IntoDeserializer};
+use wasm_bindgen::prelude::*;
+
+use super::JsWorld;
+use crate::scene::{Parameter, Value};
+use crate::{Error, Result};
+
+#[wasm_bindgen(typescript_custom_section)]
+const SCENE_TYPES: &str = r#"import type { Plot, Slider } from "./scene.js";
+export type Parameter = Slider["parameter"];"#;
+
+fn parameter(name: &str) -> Result<Parameter> {
+    Parameter::deserialize(name.into_deserializer()).map_err(|error: serde::de::value::Error| Error::input(name, error))
+}
+
+#[wasm_bindgen(js_class = World)]
+impl JsWorld {
+    /// A parameter's present value.
+    #[wasm_bindgen(unchecked_return_type = "number | number[]")]
+    pub fn get(&self, #[wasm_bindgen(unchecked_param_type = "Parameter")] name: &str) -> Result<JsValue> {
+        Ok(match self.0.running(|running| running.loaded.get(parameter(name)?))? {
+            Value::Number(number) => number.into(),
+            Value::Vector(DVec3 { x, y, z }) => Array::of3(&x.into(), &y.into(), &z.into()).into(),
+        })
+    }
+
+    /// Changes a parameter from the next step on.
+    pub fn set(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Parameter")] name: &str,
+        #[wasm_bindgen(unchecked_param_type = "number | ArrayLike<number>")] value: JsValue,
+    ) -> Result<()> {
+        let parts = || js_sys::Float64Array::new(&value).to_vec().try_into().ok();
+        let vector = value.is_object().then(parts).flatten().map(DVec3::from_array);
+        let value = value.as_f64().map(Value::Number).or(vector.map(Value::Vector));
+        let value = value.ok_or_else(|| Error::input(name, "must be a number or a vector [x, y, z]"))?;
+        self.0.running(|running| running.world.set(&mut running.loaded, parameter(name)?, value))
+    }
+
+    /// The sliders and plots that the scene's `view` declares.
+    #[wasm_bindgen(getter, unchecked_return_type = "[Slider[], Plot[]]")]
+    pub fn panel(&self) -> Result<JsValue, JsValue> {
+        JSON::parse(&self.0.running(|running| {
+            let view = &running.loaded.scene.view;
+            serde_json::to_string(&(&view.sliders, &view.plots)).map_err(Error::device)
+        })?)
+    }
+}

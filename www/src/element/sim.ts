@@ -1,0 +1,227 @@
+/** The `<orbweft-sim>` element: its attributes, events and life cycle. */
+
+import { World, type SceneInput, type View, type WorldOptions } from "../index.js";
+import { Chrome } from "./chrome.js";
+import { setTicking } from "./loop.js";
+import { pixelSize, Playback } from "./playback.js";
+
+// Servers import this too, and have no HTMLElement.
+const Base = (globalThis.HTMLElement as typeof HTMLElement | undefined) ?? (Object as unknown as typeof HTMLElement);
+
+const TEXTS = ["src", "alt", "poster", "loading", "plots"];
+const FLAGS = ["paused", "controls"];
+
+/** A simulation in a page. It fires `load`, `progress`, `error`, `play` and `pause`. */
+export class OrbweftSim extends Base {
+  static readonly observedAttributes = ["src", "alt", "poster", "loading", "paused"];
+
+  /** The address of a scene, or of bare data. Without it, a child `<script type="application/json">` is the scene. */
+  declare src: string;
+  /** What the simulation shows, for those who cannot see it. */
+  declare alt: string;
+  /** A picture to show until the scene has loaded, or if it cannot run. */
+  declare poster: string;
+  /** "eager" loads at once. Otherwise loading waits until the element nears the screen. */
+  declare loading: string;
+  /** Plots to show besides the scene's own, such as "energy stepTime". */
+  declare plots: string;
+  declare paused: boolean;
+  /** Shows the buttons, sliders and plots. */
+  declare controls: boolean;
+
+  static {
+    for (const name of [...TEXTS, ...FLAGS]) {
+      const isFlag = FLAGS.includes(name);
+      Object.defineProperty(this.prototype, name, {
+        get(this: HTMLElement) {
+          return isFlag ? this.hasAttribute(name) : (this.getAttribute(name) ?? "");
+        },
+        set(this: HTMLElement, value: string | undefined) {
+          if (isFlag || !value) this.toggleAttribute(name, Boolean(value));
+          else this.setAttribute(name, value);
+        },
+      });
+    }
+  }
+
+  readonly #chrome = new Chrome(this, {
+    toggle: () => (this.paused = !this.paused),
+    step: () => this.step(),
+    reset: () => this.reset(),
+  });
+  readonly #nearScreen = this.#watchScreen("50%", (isNear) => (this.#isNear = isNear));
+  readonly #onScreen = this.#watchScreen("0px", (isVisible) => (this.#isVisible = isVisible));
+  readonly #inlineScene = new MutationObserver(() => this.src || this.#opened || this.reset());
+  #isNear = false;
+  #isVisible = false;
+  #hasConnected = false;
+  #opened: [SceneInput, WorldOptions] | undefined;
+  /** Present from the start of a load until the scene is dropped. */
+  #load: AbortController | undefined;
+  #playback: Playback | undefined;
+  #error: Error | undefined;
+
+  /** The running world, from the `load` event on. The element destroys it when it is done with it. */
+  get world(): World | undefined {
+    return this.#playback?.world;
+  }
+
+  /** The world's camera and picture. */
+  get view(): View | undefined {
+    return this.#playback?.view;
+  }
+
+  /** Why the scene is not running, from the `error` event on. */
+  get error(): Error | undefined {
+    return this.#error;
+  }
+
+  play(): void {
+    this.paused = false;
+  }
+
+  pause(): void {
+    this.paused = true;
+  }
+
+  /** Pauses, and takes some steps. */
+  step(steps = 1): void {
+    this.pause();
+    this.world?.step(steps);
+  }
+
+  /** Starts the scene again. */
+  reset(): void {
+    this.#drop();
+    this.#updateSoon();
+  }
+
+  /** Runs anything that `World.create` takes, until `src` next changes. */
+  open(scene: SceneInput, options: WorldOptions = {}): void {
+    this.#opened = [scene, options];
+    this.reset();
+  }
+
+  /** The present picture, as a PNG. */
+  async toBlob(): Promise<Blob> {
+    if (!this.view) throw new Error("No scene is running");
+    const picture = await this.view.read();
+    const canvas = new OffscreenCanvas(picture.width, picture.height);
+    canvas.getContext("2d")?.putImageData(picture, 0, 0);
+    return canvas.convertToBlob();
+  }
+
+  connectedCallback(): void {
+    if (!this.#hasConnected) {
+      this.#hasConnected = true;
+      // What a page set before the element was defined hides the accessors.
+      for (const name of [...TEXTS, ...FLAGS].filter((name) => Object.hasOwn(this, name))) {
+        const value: unknown = Reflect.get(this, name);
+        Reflect.deleteProperty(this, name);
+        Reflect.set(this, name, value);
+      }
+      if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.pause();
+    }
+    this.#nearScreen.observe(this);
+    this.#onScreen.observe(this);
+    this.#inlineScene.observe(this, { childList: true, characterData: true, subtree: true });
+    this.#updateSoon();
+  }
+
+  disconnectedCallback(): void {
+    // An element that is only being moved comes straight back, and keeps its world.
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      for (const observer of [this.#nearScreen, this.#onScreen, this.#inlineScene]) observer.disconnect();
+      this.#isNear = this.#isVisible = false;
+      this.#drop();
+      this.#chrome.showPoster();
+    });
+  }
+
+  attributeChangedCallback(name: string, old: string | null, value: string | null): void {
+    if (old === value) return;
+    this.#chrome.describe(this.alt, this.poster, this.paused);
+    if (name === "paused") this.dispatchEvent(new Event(this.paused ? "pause" : "play"));
+    if (name === "loading") this.#updateSoon();
+    if (name === "src") {
+      this.#opened = undefined;
+      this.reset();
+    }
+  }
+
+  #watchScreen(rootMargin: string, note: (isInside: boolean) => void): IntersectionObserver {
+    const onChange = (entries: IntersectionObserverEntry[]) => {
+      note(entries.at(-1)?.isIntersecting ?? false);
+      this.#update();
+    };
+    return new IntersectionObserver(onChange, { rootMargin });
+  }
+
+  /** Several attributes may change together, and only the outcome should load. */
+  #updateSoon(): void {
+    queueMicrotask(() => this.#update());
+  }
+
+  #update(): void {
+    if (this.isConnected && !this.#load && (this.#isNear || this.loading === "eager")) void this.#start();
+    setTicking(this.#tick, this.#isVisible && this.#playback !== undefined);
+  }
+
+  async #start(): Promise<void> {
+    const inline = this.querySelector('script[type="application/json"]')?.textContent;
+    const [scene, options] = this.#opened ?? [this.src || (inline && new File([inline], "scene.json"))];
+    if (!scene) return this.#chrome.showPoster();
+    const { signal } = (this.#load = new AbortController());
+    const onProgress = (loaded: number, total: number) => {
+      if (signal.aborted) return;
+      this.#chrome.showLoading(loaded / total);
+      this.dispatchEvent(new ProgressEvent("progress", { lengthComputable: true, loaded, total }));
+    };
+    this.#chrome.showLoading();
+    let world: World | undefined, view: View | undefined;
+    try {
+      world = await World.create(scene, { ...options, signal, onProgress });
+      const canvas = Chrome.canvas(pixelSize(this));
+      view = await world.createView(canvas);
+      signal.throwIfAborted();
+      this.#playback = new Playback(world, view, canvas, this.plots.split(/\s+/), (error) => this.#fail(error));
+      this.#chrome.showPicture(canvas, this.#playback.panel.element);
+    } catch (error) {
+      view?.destroy();
+      world?.destroy();
+      if (!signal.aborted) this.#fail(error);
+      return;
+    }
+    this.#update();
+    this.dispatchEvent(new Event("load"));
+  }
+
+  readonly #tick = (seconds: number): void => {
+    try {
+      this.#playback?.tick(this.paused ? 0 : seconds);
+    } catch (error) {
+      this.#fail(error);
+    }
+  };
+
+  #stop(): void {
+    setTicking(this.#tick, false);
+    this.#playback?.destroy();
+    this.#playback = undefined;
+  }
+
+  #drop(): void {
+    this.#stop();
+    this.#load?.abort();
+    this.#load = this.#error = undefined;
+  }
+
+  #fail(cause: unknown): void {
+    const error = cause instanceof Error ? cause : new Error(String(cause));
+    this.#stop();
+    this.#error = error;
+    this.#chrome.showPoster(error.message);
+    this.dispatchEvent(new ErrorEvent("error", { error, message: error.message }));
+  }
+}
