@@ -4,7 +4,7 @@
 #   ./build.sh                       the npm package in dist/, and the playground in site/
 #   ./build.sh serve                 the same, then serves the playground on http://127.0.0.1:8080 (or PORT)
 #   ./build.sh test [PART [FILTER]]  every test, or one part: native, wasm, page or package
-#   ./build.sh lint                  rustfmt, clippy, ESLint and tsc
+#   ./build.sh lint                  rustfmt, clippy, Prettier, tsc and ESLint
 #
 # QUICK=1 leaves the wasm unoptimised. With ORBWEFT_DATA set, the tests that read real input files run too.
 set -euo pipefail
@@ -64,6 +64,7 @@ lint() {
   cargo clippy --all-targets --all-features -- -D warnings
   wasm_cargo clippy --lib --profile test -- -D warnings
   wasm_cargo clippy --lib -- -D warnings
+  npx prettier --check --log-level warn www/src www/playground tools tests benches/*.mjs
   npx tsc
   npx eslint --max-warnings 0
 }

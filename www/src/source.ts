@@ -46,6 +46,7 @@ export async function checkScene(text: string): Promise<void> {
 }
 
 export async function readSource(scene: SceneInput, options: SourceOptions): Promise<Source> {
+  if (!scene) throw new Error("scene: an object, an address or a File is needed");
   const downloads = new Downloads(options.signal, options.onProgress);
   const page = (globalThis.document as Document | undefined)?.baseURI ?? location.href;
   let base = new URL(options.baseUrl ?? "", page).href;
@@ -57,7 +58,7 @@ export async function readSource(scene: SceneInput, options: SourceOptions): Pro
     }
     if (typeof scene === "string" && scene.trimStart().startsWith("{")) return () => Source.parse(scene);
     if (typeof scene !== "string" && !(scene instanceof URL))
-      return () => Source.parse(JSON.stringify(scene, plain) ?? "");
+      return () => Source.parse(JSON.stringify(scene, plain));
     const address = new URL(scene, base);
     const { bytes, url } = await downloads.get(address);
     const name = lastPart(address.pathname);
