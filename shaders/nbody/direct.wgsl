@@ -13,10 +13,6 @@ const QUARTER = TILE / HELD;
 struct Params {
     count: u32,
     softening: f32,
-    // The targets are the bodies first_target, first_target + target_stride, and so on.
-    targets: u32,
-    first_target: u32,
-    target_stride: u32,
     layers: u32,
     // This dispatch's sources start here. Any but the first adds to what is in `pulls`.
     first_tile: u32,
@@ -30,15 +26,11 @@ struct Params {
 var<workgroup> tile: array<vec4f, TILE>;
 var<workgroup> tile_softenings: array<f32, TILE>;
 
-fn body_of(target_index: u32) -> u32 {
-    return params.first_target + min(target_index, params.targets - 1u) * params.target_stride;
-}
-
 @compute @workgroup_size(TILE)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let layer = workgroup_index(id, TILE) % params.layers;
     let first = workgroup_index(id, TILE) / params.layers * TILE;
-    if first >= params.targets {
+    if first >= params.count {
         return;
     }
     let column = lane % QUARTER;
@@ -47,7 +39,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     var held: array<vec4f, HELD>;
     var sums: array<vec4f, HELD>;
     for (var k = 0u; k < HELD; k++) {
-        let body = body_of(first + k * QUARTER + column);
+        let body = min(first + k * QUARTER + column, params.count - 1u);
         held[k] = vec4f(bodies[body].xyz, softening_of(body, params.softening));
     }
 
@@ -67,7 +59,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
                 let source = from_tile(tile[slot]);
                 for (var k = 0u; k < HELD; k++) {
                     let pair = separate(held[k].xyz, held[k].w, source.xyz, tile_softenings[slot]);
-                    let is_self = start + slot == body_of(first + k * QUARTER + column);
+                    let is_self = start + slot == first + k * QUARTER + column;
                     sums[k] = add_pull(sums[k], pair, source.w, 1.0, is_self);
                 }
             }
@@ -85,8 +77,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
         }
         workgroupBarrier();
     }
-    if first + lane < params.targets {
-        let at = layer * params.targets + first + lane;
+    if first + lane < params.count {
+        let at = layer * params.count + first + lane;
         if params.first_tile > 0u {
             total += pulls[at];
         }

@@ -25,14 +25,6 @@ pub(crate) enum DirectSum {
     Symmetric,
 }
 
-/// The bodies `first`, `first + stride`, and so on.
-#[derive(Clone, Copy)]
-pub(super) struct Targets {
-    pub count: u32,
-    pub first: u32,
-    pub stride: u32,
-}
-
 impl DirectSum {
     pub(super) fn fastest(gpu: &Gpu, count: u32) -> Self {
         if gpu.info().subgroups && count >= FEWEST_FOR_SYMMETRIC { Self::Symmetric } else { Self::OneSided }
@@ -46,25 +38,20 @@ impl DirectSum {
 
     pub(super) fn record(self, recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
         match self {
-            Self::OneSided => {
-                one_sided(recording, sources, Targets { count: sources.count, first: 0, stride: 1 }, pulls, wanted);
-            }
+            Self::OneSided => one_sided(recording, sources, pulls, wanted),
             Self::Symmetric => symmetric(recording, sources, &pulls.partials, pulls.layers, wanted),
         }
     }
 }
 
-pub(super) fn one_sided(recording: &mut Recording, sources: Sources, targets: Targets, pulls: &Pulls, wanted: Wanted) {
+fn one_sided(recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
     let (tiles, layers) = (sources.count.div_ceil(Direct::TILE), pulls.layers);
-    let workgroups = targets.count.div_ceil(Direct::TILE) * layers;
+    let workgroups = tiles * layers;
     let pairs_per_tile = u64::from(workgroups.max(1)) * u64::from(Direct::TILE).pow(2);
     let tiles_per_layer = tiles.div_ceil(layers).min((PAIRS_PER_DISPATCH / pairs_per_tile) as u32).max(1);
     for first_tile in (0..tiles).step_by((tiles_per_layer * layers) as usize) {
         let sum = Direct {
             count: sources.count,
-            targets: targets.count,
-            first_target: targets.first,
-            target_stride: targets.stride,
             layers,
             first_tile,
             tiles_per_layer,

@@ -2,13 +2,10 @@
 
 mod cpu;
 mod direct;
-mod sampling;
 mod softening;
 #[cfg(test)]
 mod tests;
 mod tree;
-#[cfg(test)]
-mod tree_tests;
 
 use glam::Vec4;
 
@@ -96,8 +93,12 @@ impl Gravity {
         particles: &Particles,
         side: Side,
     ) -> Result<impl Future<Output = Result<f64>> + use<>> {
-        let sample = || sampling::force_error(gpu, Sources::of(particles, side, &self.softening), &self.pulls);
-        let error = matches!(self.solver, Solver::Tree(_)).then(sample).transpose()?;
+        let error = match &self.solver {
+            Solver::Tree(tree) => {
+                Some(tree.force_error(gpu, Sources::of(particles, side, &self.softening), &self.pulls)?)
+            }
+            _ => None,
+        };
         Ok(async move { if let Some(error) = error { error.await } else { Ok(0.0) } })
     }
 }

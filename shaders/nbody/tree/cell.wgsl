@@ -24,7 +24,7 @@ fn is_smooth_enough(outline: Outline, body: vec4f, allowed: f32, own_share: f32)
     let inverse = inverseSqrt(square);
     let inverse_square = inverse * inverse;
     let softened = 1.0 + SOFTENED_WEIGHT * softened_square(vec3f(), body.w, outline.softening) * inverse_square;
-    let moments = THIRD_WEIGHT * outline.roughness.y + softened * outline.roughness.z * inverse;
+    let moments = softened * (THIRD_WEIGHT * outline.roughness.y + outline.roughness.z * inverse);
     // The series diverges at the node's radius.
     let margin = 1.0 - outline.roughness.x * inverse;
     return margin > 0.0 && moments * inverse * inverse_square <= margin * (allowed * square + own_share * outline.mass);

@@ -6,6 +6,7 @@
 
 import package::lib::grid::workgroup_index;
 import package::nbody::pair::{MIXED, POTENTIAL, add_pull, from_tile, separate, softened_square, softening_of, to_tile};
+import package::nbody::tree::audit::Audit;
 import package::nbody::tree::cell::{Cell, Outline, add_cell_pull, cell_of, is_smooth_enough};
 import package::nbody::tree::node::{IS_LEAF, LEAF_STRIDE, TreeNode};
 
@@ -33,8 +34,9 @@ struct Params {
 @group(0) @binding(1) var<storage, read> bodies: array<vec4f>;
 @group(0) @binding(2) var<storage, read> order: array<u32>;
 @group(0) @binding(3) var<storage, read> nodes: array<TreeNode>;
+@group(0) @binding(4) var<storage, read> audit: Audit;
 // In the input's order. It holds the last step's accelerations, and a pass for potentials leaves them there.
-@group(0) @binding(4) var<storage, read_write> pulls: array<vec4f>;
+@group(0) @binding(5) var<storage, read_write> pulls: array<vec4f>;
 
 // One bit for each thread's node.
 const DOUBTFUL = 0u;
@@ -55,6 +57,7 @@ var<private> own_index: u32;
 // With its softening in w.
 var<private> own: vec4f;
 var<private> allowed: f32;
+var<private> own_share: f32;
 var<private> sum: vec4f;
 // Each half of the group feels every other source, for its own bodies and the other half's, so a read serves two.
 var<private> twin_index: u32;
@@ -96,8 +99,8 @@ fn judge(node: TreeNode, extent: Extent, holds_group: bool) {
     let outline = Outline(node.centre, node.mass, node.roughness, node.softening);
     let nearest = vec4f(clamp(node.centre, extent.low.xyz, extent.high), extent.low.w);
     let is_massive = node.mass > 0.0;
-    let suits_all = is_smooth_enough(outline, nearest, extent.least_allowed, params.own_share);
-    let suits_own = is_smooth_enough(outline, own, allowed, params.own_share);
+    let suits_all = is_smooth_enough(outline, nearest, extent.least_allowed, own_share);
+    let suits_own = is_smooth_enough(outline, own, allowed, own_share);
     // Where the curve jumps, a group's box can span a galaxy. Then each body is asked.
     let to_box = softened_square(node.centre - nearest.xyz, nearest.w, node.softening);
     let to_own = softened_square(node.centre - own.xyz, own.w, node.softening);
@@ -119,7 +122,7 @@ fn judge(node: TreeNode, extent: Extent, holds_group: bool) {
         let j = firstTrailingBit(doubtful);
         let place = cells[j].source;
         let shape = cells[j].squares_and_softening;
-        let suits = is_smooth_enough(Outline(place.xyz, place.w, shape.xyz, shape.w), own, allowed, params.own_share);
+        let suits = is_smooth_enough(Outline(place.xyz, place.w, shape.xyz, shape.w), own, allowed, own_share);
         objections |= select(1u << j, 0u, suits);
     }
     vote(OPENED, objections);
@@ -160,7 +163,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     let destination = order[own_index];
     let last_pull = abs(pulls[destination].xyz);
     let largest = max(max(last_pull.x, last_pull.y), max(last_pull.z, 1e-36));
-    allowed = params.body_share * largest * length(last_pull / largest);
+    let leniency = exp2(-audit.strictness);
+    own_share = leniency * params.own_share;
+    allowed = leniency * params.body_share * largest * length(last_pull / largest);
     let extent = group_extent();
 
     if lane == 0u {

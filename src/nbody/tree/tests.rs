@@ -3,9 +3,12 @@ use rand::Rng;
 use rand_pcg::Pcg64;
 use serde_json::json;
 
-use super::tests::pulls_of;
 use super::*;
 use crate::gpu::testing::gpu_tests;
+use crate::nbody::Gravity;
+use crate::nbody::tests::pulls_of;
+use crate::particles::Particles;
+use crate::scene::LoadedScene;
 use crate::testing::{cloud, load, point_in_cube, random};
 use crate::{World, reference};
 
@@ -100,7 +103,9 @@ gpu_tests! {
 
     async fn any_tolerance_holds(gpu) {
         for tolerance in [1e-1, 1e-2, 1e-4, 1e-5] {
-            assert_within_tolerance(gpu, "plummer", hard_input(HARD_INPUTS[0], COUNT, tolerance)).await;
+            for input in [HARD_INPUTS[0], HARD_INPUTS[HARD_INPUTS.len() - 1]] {
+                assert_within_tolerance(gpu, input.0, hard_input(input, COUNT, tolerance)).await;
+            }
         }
     }
 
@@ -118,7 +123,7 @@ gpu_tests! {
     }
 
     async fn diagnostics_report_the_force_error_and_change_no_bit(gpu) {
-        let loaded = hard_input(HARD_INPUTS[0], 1000, 1e-2);
+        let loaded = hard_input(HARD_INPUTS[0], 256, 1e-2);
         let (mut plain, mut watched) = (World::new(&loaded, gpu).await.unwrap(), World::new(&loaded, gpu).await.unwrap());
         let found = watched.read_particles().await.unwrap().accelerations;
         let error = reference::relative_l2_error(found.into_iter().zip(reference::accelerations(&loaded)));

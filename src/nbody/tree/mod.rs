@@ -1,6 +1,12 @@
 //! A quadrupole tree, rebuilt and walked on the device at each step. Every buffer's size follows from the count alone.
 
+mod audit;
+#[cfg(test)]
+mod tests;
+
 use glam::{UVec2, Vec4};
+
+use audit::{Auditor, Purpose};
 
 use super::{Sources, Wanted};
 use crate::Result;
@@ -30,13 +36,14 @@ impl Allowance {
     /// The errors of all the nodes that a body feels add up to about ten times one's, where they all point one way.
     fn within(tolerance: f64) -> Self {
         // A tighter tolerance means more nodes, so each must do better still.
-        let tolerance = tolerance * (tolerance / 1e-3).min(1.0).sqrt().sqrt();
+        let tolerance = tolerance * (tolerance / 1e-3).min(1.0).sqrt();
         Self { body_share: (tolerance * 0.08) as f32, own_share: (tolerance * 0.01) as f32 }
     }
 }
 
 pub(super) struct Tree {
     allowance: Allowance,
+    auditor: Auditor,
     sort: Sort,
     /// The values are the bodies' indices, in the curve's order.
     sorted: Pairs,
@@ -51,7 +58,7 @@ pub(super) struct Tree {
 /// Whether the tree beats a direct sum.
 pub(super) fn is_faster(count: u32, tolerance: f64) -> bool {
     /// Where the two take the same time at the default tolerance. A tighter one makes the walk longer.
-    const BREAK_EVEN: f64 = 40_000.0;
+    const BREAK_EVEN: f64 = 30_000.0;
     f64::from(count) > BREAK_EVEN * (1e-3 / tolerance).sqrt().max(1.0)
 }
 
@@ -66,11 +73,12 @@ fn pyramid_levels(count: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Tree {
-    /// Leaves rough accelerations in `pulls`, by which the first real walk sets each body's allowance.
+    /// Leaves accelerations in `pulls`, by which the first step's walk sets each body's allowance.
     pub fn new(gpu: &Gpu, sources: Sources, pulls: &Pulls, tolerance: f64) -> Result<Self> {
         let (count, leaves) = (sources.count, leaves_of(sources.count) as usize);
         let tree = Self {
             allowance: Allowance::within(tolerance),
+            auditor: Auditor::new(gpu, tolerance)?,
             sort: Sort::new(gpu, count)?,
             sorted: Pairs::new(gpu, count)?,
             keys: gpu.buffer("tree keys", count as usize)?,
@@ -83,17 +91,22 @@ impl Tree {
         let mut estimate = Recording::default();
         tree.build(&mut estimate, sources);
         tree.walk(&mut estimate, sources, pulls, Allowance::ROUGH, Wanted::Accelerations);
-        tree.walk(&mut estimate, sources, pulls, tree.allowance, Wanted::Accelerations);
+        for _ in 0..2 {
+            tree.walk(&mut estimate, sources, pulls, tree.allowance, Wanted::Accelerations);
+            tree.audit(&mut estimate, sources, pulls, Purpose::AtStart);
+        }
         gpu.run_once(estimate)?;
         Ok(tree)
     }
 
     pub fn record(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
-        // Potentials are asked for between steps, when the last step's tree still stands.
-        if wanted == Wanted::Accelerations {
-            self.build(recording, sources);
+        if wanted == Wanted::Potentials {
+            // The last step's tree still stands.
+            return self.walk(recording, sources, pulls, self.allowance, wanted);
         }
+        self.build(recording, sources);
         self.walk(recording, sources, pulls, self.allowance, wanted);
+        self.audit(recording, sources, pulls, Purpose::Routine);
     }
 
     fn build(&self, recording: &mut Recording, sources: Sources) {
@@ -139,6 +152,7 @@ impl Tree {
                 softenings: &self.softenings,
                 order: &self.sorted.values,
                 nodes: &self.nodes,
+                audit: &self.auditor.state,
                 pulls: &pulls.partials,
                 potential: wanted == Wanted::Potentials,
                 mixed: sources.is_mixed(),
