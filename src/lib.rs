@@ -19,6 +19,7 @@
 
 pub mod bench;
 mod broad_phase;
+mod cloth;
 mod error;
 pub mod formats;
 mod gpu;
@@ -44,6 +45,7 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use cloth::ClothState;
 pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Api, DeviceInfo, Gpu, GpuOptions};

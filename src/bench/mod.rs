@@ -1,5 +1,6 @@
 //! The benchmark cases, defined once for the command and the page.
 
+mod cloth;
 mod cpu;
 mod drawing;
 mod nbody;
@@ -27,7 +28,7 @@ type Running<'a> = Pin<Box<dyn Future<Output = Result<Outcome>> + 'a>>;
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [nbody::CASES, drawing::CASES].into_iter().flatten()
+    [nbody::CASES, cloth::CASES, drawing::CASES].into_iter().flatten()
 }
 
 impl Case {

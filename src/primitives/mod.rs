@@ -6,12 +6,14 @@
 mod bounds;
 mod scan;
 mod sort;
+mod spatial_hash;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use scan::Scan;
 pub(crate) use sort::{Pairs, Sort};
+pub(crate) use spatial_hash::SpatialHash;
 
 use crate::shaders::primitives::{self as kernels, SortOffsets};
 

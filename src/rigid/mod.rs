@@ -20,17 +20,17 @@ pub(crate) use buffers::BodyBuffers;
 use journal::Journal;
 pub(crate) use machine::Coupled;
 use machine::{Machine, Settings};
-use pending::Pending;
+use pending::{Pending, Writes};
 pub use read::{BodyPoses, BodyStates};
 pub use slots::BodyHandle;
 use slots::{FreeList, Slots};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::Frame;
 use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion, check_body_count};
 use crate::shaders::rigid::Edit;
-use crate::shaders::{Change, Collider, Progress};
-use crate::shapes::ShapeStore;
+use crate::shaders::{Change, Collider, Progress, Shape};
+use crate::shapes::{Part, ShapeStore};
 use crate::{Error, Result};
 
 /// A world's bodies.
@@ -106,6 +106,22 @@ impl Bodies {
         self.wake_machine()?;
         self.journal.machine(|machine| machine.coupled = Some(coupled));
         Ok(())
+    }
+
+    /// Keeps the geometry of shapes that are on no body, and describes them.
+    pub fn add_shapes(&mut self, parts: &[Part]) -> Result<Vec<Shape>> {
+        let shapes = parts.iter().map(|part| self.shapes.add(part, DVec3::ZERO)).collect();
+        self.make_room(0, 0).map(|_| shapes)
+    }
+
+    /// Writes into a coupled system's buffer, after the steps so far even if they have to be taken again.
+    pub fn write<T: bytemuck::Pod>(&self, buffer: &Buffer<T>, items: Vec<(u32, T)>) -> Result<()> {
+        let (buffer, writes) = (buffer.clone(), Writes(items));
+        self.journal.perform(move |machine| {
+            let mut recording = Recording::default();
+            writes.record(machine, &mut recording, &buffer)?;
+            machine.gpu.run_once(recording)
+        })
     }
 
     pub fn step(&mut self, count: u32) -> Result<()> {

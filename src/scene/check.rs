@@ -28,7 +28,16 @@ pub(super) fn finite(path: &str, key: &str, value: DVec3) -> Result<()> {
 }
 
 /// Any length will do, as rotations are normalised on use.
-pub(super) fn rotation(path: &str, key: &str, value: DQuat) -> Result<()> {
+pub(crate) fn rotation(path: &str, key: &str, value: DQuat) -> Result<()> {
     let cause = format_args!("must be a quaternion [x, y, z, w] of finite, non-zero length");
     that(value.length_squared().is_normal(), path, key, cause)
+}
+
+pub(super) fn within(path: &str, key: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    that((least..=most).contains(&value), path, key, format_args!("must be from {least:?} to {most:?}, not {value:?}"))
+}
+
+/// For what a kernel squares in f32, in the user's own units.
+pub(crate) fn modest(path: &str, key: &str, value: DVec3) -> Result<()> {
+    value.to_array().into_iter().try_for_each(|part| within(path, key, part, -1e9, 1e9))
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::whole::whole;
-use super::{Assets, Body, Nbody, ParticleSet, Rigid, Units, View, check, check_body_count};
+use super::{Assets, Body, Cloth, Figure, Nbody, ParticleSet, Rigid, Units, View, Wind, check, check_body_count};
 use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
 
@@ -41,6 +41,14 @@ pub struct Scene {
     /// How they are solved.
     #[serde(default)]
     pub rigid: Rigid,
+    /// Pieces of cloth.
+    #[serde(default)]
+    pub cloths: Vec<Cloth>,
+    /// Animated models that carry cloth.
+    #[serde(default)]
+    pub figures: Vec<Figure>,
+    /// When present, cloth hangs in air.
+    pub wind: Option<Wind>,
     /// How the scene is drawn.
     #[serde(default)]
     pub view: View,
@@ -62,6 +70,9 @@ impl Default for Scene {
             particles: Vec::new(),
             bodies: Vec::new(),
             rigid: Rigid::default(),
+            cloths: Vec::new(),
+            figures: Vec::new(),
+            wind: None,
             view: View::default(),
             fit_to_data: false,
         }
@@ -101,8 +112,13 @@ impl Scene {
     /// The files that loading needs, each once.
     pub fn files(&self) -> Vec<&str> {
         let mut files = Vec::new();
-        for name in
-            self.particles.iter().filter_map(|set| set.file.as_deref()).chain(self.bodies.iter().flat_map(Body::files))
+        for name in self
+            .particles
+            .iter()
+            .filter_map(|set| set.file.as_deref())
+            .chain(self.bodies.iter().flat_map(Body::files))
+            .chain(self.cloths.iter().flat_map(Cloth::files))
+            .chain(self.figures.iter().flat_map(Figure::files))
         {
             if !files.contains(&name) {
                 files.push(name);
@@ -125,6 +141,9 @@ impl Scene {
         self.view.validate()?;
         self.nbody.as_ref().map_or(Ok(()), Nbody::validate)?;
         self.particles.iter().enumerate().try_for_each(|(index, set)| set.validate(&format!("particles[{index}]")))?;
+        self.cloths.iter().enumerate().try_for_each(|(index, cloth)| cloth.validate(&format!("cloths[{index}]")))?;
+        self.figures.iter().enumerate().try_for_each(|(index, it)| it.validate(&format!("figures[{index}]")))?;
+        self.wind.as_ref().map_or(Ok(()), Wind::validate)?;
         self.rigid.validate()?;
         self.bodies.iter().enumerate().try_for_each(|(index, body)| body.validate(&format!("bodies[{index}]")))?;
         check_body_count(self.bodies.iter().map(Body::count).fold(0, usize::saturating_add), "bodies")?;

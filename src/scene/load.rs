@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::generators::Context;
-use super::{Assets, Integrator, LoadedBody, Scene, SetKind, fit};
+use super::{Assets, Integrator, LoadedBody, LoadedCloth, LoadedFigure, Scene, SetKind, fit};
 use crate::Result;
 use crate::formats::ParticleTable;
 
@@ -20,6 +20,10 @@ pub struct LoadedScene {
     pub sets: Vec<LoadedSet>,
     /// Every body, in the order of the input. One entry of the document may give many.
     pub bodies: Vec<LoadedBody>,
+    /// The figures, in the order of the input.
+    pub figures: Vec<LoadedFigure>,
+    /// The cloths, in the order of the input.
+    pub cloths: Vec<LoadedCloth>,
 }
 
 /// What a run of particles has in common.
@@ -65,7 +69,20 @@ impl Scene {
         for (index, body) in self.bodies.iter().enumerate() {
             bodies.extend(body.load(&format!("bodies[{index}]"), assets, self.seed ^ (index as u64) << 32)?);
         }
-        let mut loaded = LoadedScene { scene: self.clone(), gravitational_constant, particles, sets, bodies };
+        let mut figures = Vec::new();
+        for (index, figure) in self.figures.iter().enumerate() {
+            figures.push(figure.load(&format!("figures[{index}]"), assets, &figures)?);
+        }
+        let mut loaded = LoadedScene {
+            scene: self.clone(),
+            gravitational_constant,
+            particles,
+            sets,
+            bodies,
+            figures,
+            cloths: Vec::new(),
+        };
+        loaded.cloths = loaded.dress(assets)?;
         if self.fit_to_data {
             fit::fit_to_data(&mut loaded)?;
         }

@@ -68,7 +68,7 @@ pub struct MeshSource {
 }
 
 impl MeshSource {
-    fn load(&self, path: &str, assets: &Assets) -> Result<Mesh> {
+    pub(super) fn load(&self, path: &str, assets: &Assets) -> Result<Mesh> {
         let mut mesh = match &self.file {
             Some(name) if self.points.is_empty() && self.triangles.is_empty() => Mesh::read(name, assets.get(name)?)?,
             Some(_) => return Err(Error::input(path, "takes a file or points, not both")),

@@ -35,7 +35,7 @@ impl World {
     /// Adds bodies that [`Body::load`] gave: all of them or, after an error, none.
     pub fn add_bodies(&mut self, bodies: &[LoadedBody]) -> Result<Vec<BodyHandle>> {
         let (handles, are_buffers_new) = self.bodies_mut()?.add(bodies)?;
-        if are_buffers_new {
+        if are_buffers_new || self.cloths.as_ref().is_some_and(|cloths| cloths.must_learn_to_push(bodies)) {
             self.couple()?;
         }
         Ok(handles)

@@ -11,6 +11,7 @@ impl World {
     pub(super) fn couple(&self) -> Result<()> {
         let (Some(gpu), Some(bodies)) = (self.gpu(), &self.bodies) else { return Ok(()) };
         let buffers = bodies.buffers()?;
+        self.cloths.iter().try_for_each(|cloths| cloths.make_room(bodies, &buffers))?;
         let [before, after] = [Self::record_before_bodies, Self::record_after_bodies].map(|record| {
             [0, 1].map(|side| {
                 let mut recording = Recording::default();
@@ -26,8 +27,12 @@ impl World {
     }
 
     /// What sees the bodies at the start of a step, and loads them for it.
-    fn record_before_bodies(&self, _recording: &mut Recording, _bodies: &BodyBuffers, _side: Side) {}
+    fn record_before_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, _side: Side) {
+        self.cloths.iter().for_each(|cloths| cloths.record_step(recording, bodies));
+    }
 
     /// What follows the bodies from their previous poses to their new ones, and loads them for the next step.
-    fn record_after_bodies(&self, _recording: &mut Recording, _bodies: &BodyBuffers, _side: Side) {}
+    fn record_after_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, _side: Side) {
+        self.cloths.iter().for_each(|cloths| cloths.record_finish(recording, bodies));
+    }
 }

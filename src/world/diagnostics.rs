@@ -24,9 +24,11 @@ impl World {
         let clock = self.clock;
         let particles = self.particles.measure(clock);
         let bodies = self.bodies.as_ref().map(Bodies::read_totals);
+        let cloths = self.read_cloth_totals();
         async move {
             let (totals, force_error) = particles?.await?;
             let totals = if let Some(bodies) = bodies { [totals, bodies.await?].into_iter().sum() } else { totals };
+            let totals: Totals = [totals, cloths.await?].into_iter().sum();
             if !(totals.energy() + totals.angular_momentum.element_sum()).is_finite() {
                 return Err(clock.diverged("the energy"));
             }

@@ -1,6 +1,7 @@
 //! Where the systems meet: the order of a step, and reading results back.
 
 mod bodies;
+mod cloths;
 mod coupling;
 mod cpu_particles;
 mod diagnostics;
@@ -13,6 +14,7 @@ pub use diagnostics::Diagnostics;
 use particles::ParticleSystem;
 pub use particles::{ParticlePositions, ParticleState};
 
+use crate::cloth::Cloths;
 use crate::gpu::{Gpu, Program, Recording};
 use crate::rigid::Bodies;
 use crate::scene::LoadedScene;
@@ -27,6 +29,8 @@ pub struct World {
     particles: ParticleSystem,
     /// Only a world with a device has them.
     bodies: Option<Bodies>,
+    /// Only a scene with cloth or figures has them.
+    cloths: Option<Cloths>,
     clock: Clock,
 }
 
@@ -76,8 +80,9 @@ impl World {
         gpu.checked(|| {
             let particles = ParticleSystem::new(gpu, loaded)?;
             let device = Device::new(gpu, &particles)?;
-            let (bodies, clock) = (Some(Bodies::new(gpu, loaded)?), Clock { step: 0, dt: loaded.scene.dt });
-            let world = Self { device: Some(device), particles, bodies, clock };
+            let (mut bodies, clock) = (Bodies::new(gpu, loaded)?, Clock { step: 0, dt: loaded.scene.dt });
+            let cloths = Cloths::new(gpu, loaded, &mut bodies)?;
+            let world = Self { device: Some(device), particles, bodies: Some(bodies), cloths, clock };
             world.couple().map(|()| world)
         })
         .await
@@ -88,8 +93,11 @@ impl World {
         if !loaded.bodies.is_empty() {
             return Err(bodies::needs_gpu());
         }
+        if !loaded.cloths.is_empty() {
+            return Err(Error::input("cloths", "need a GPU: use the webgpu or cuda backend"));
+        }
         let particles = ParticleSystem::on_cpu(None, loaded)?;
-        Ok(Self { device: None, particles, bodies: None, clock: Clock { step: 0, dt: loaded.scene.dt } })
+        Ok(Self { device: None, particles, bodies: None, cloths: None, clock: Clock { step: 0, dt: loaded.scene.dt } })
     }
 
     /// Advances by `steps` time steps.

@@ -1,11 +1,14 @@
 //! glTF 2.0: every triangle of the default scene, where its nodes put it.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DMat4, Mat4, Vec2, Vec3};
 use gltf::buffer::Source;
 use gltf::mesh::Mode;
 use gltf::{Gltf, Primitive};
 
+use super::gltf_rig::RigReader;
 use super::{Mesh, WHITE};
 use crate::{Error, Result};
 
@@ -19,21 +22,26 @@ fn read_scene(bytes: &[u8]) -> Result<Mesh, String> {
     let scene = file.default_scene().or_else(|| file.scenes().next()).ok_or("has no scene")?;
     let mut mesh = Mesh::default();
     let mut seen = vec![false; file.nodes().len()];
-    let mut open: Vec<_> = scene.nodes().map(|node| (node, DMat4::IDENTITY)).collect();
+    let mut open: Vec<_> = scene.nodes().map(|node| (node, DMat4::IDENTITY, None)).collect();
+    let mut rig = RigReader::new(&file, &buffers);
     open.reverse();
-    while let Some((node, parent)) = open.pop() {
+    while let Some((node, parent, parent_index)) = open.pop() {
         if std::mem::replace(&mut seen[node.index()], true) {
             return Err(format!("node {} has more than one parent", node.index()));
         }
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        rig.iter_mut().for_each(|rig| rig.visit(&node, parent_index));
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
             append(&mut mesh, &primitive, transform, &buffers)?;
+            rig.iter_mut().try_for_each(|rig| rig.weigh(&node, transform, &primitive, mesh.positions.len()))?;
+            mesh.texture = mesh.texture.or_else(|| texture(&primitive, &buffers));
         }
         let siblings = open.len();
-        open.extend(node.children().map(|child| (child, transform)));
+        open.extend(node.children().map(|child| (child, transform, Some(node.index()))));
         open[siblings..].reverse();
     }
     mesh.fill_attributes();
+    mesh.rig = rig.map(|rig| rig.finish(&file)).transpose()?.map(Arc::new);
     Ok(mesh)
 }
 
@@ -46,6 +54,17 @@ fn buffers(file: &Gltf) -> Result<Vec<Vec<u8>>, String> {
         },
     };
     file.buffers().map(bytes).collect()
+}
+
+fn texture(primitive: &Primitive, buffers: &[Vec<u8>]) -> Option<Arc<[u8]>> {
+    match primitive.material().pbr_metallic_roughness().base_color_texture()?.texture().source().source() {
+        gltf::image::Source::View { view, .. } => {
+            Some(buffers.get(view.buffer().index())?.get(view.offset()..)?.get(..view.length())?.into())
+        }
+        gltf::image::Source::Uri { uri, .. } => {
+            BASE64_STANDARD.decode(uri.split_once(";base64,")?.1).ok().map(Into::into)
+        }
+    }
 }
 
 fn append(mesh: &mut Mesh, primitive: &Primitive, transform: DMat4, buffers: &[Vec<u8>]) -> Result<(), String> {

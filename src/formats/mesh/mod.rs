@@ -1,10 +1,15 @@
 //! Triangle meshes from OBJ and glTF files.
 
 mod gltf;
+mod gltf_rig;
 mod obj;
+mod rig;
+
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
 
+pub use self::rig::{Animation, Bone, Influence, Rig};
 use crate::{Error, Result};
 
 /// The most triangles, and the most vertices, in one mesh.
@@ -21,6 +26,10 @@ pub struct Mesh {
     pub uvs: Vec<[Vec2; 3]>,
     /// Red, green and blue of each vertex. Empty if the file has none, and white where only some have one.
     pub colors: Vec<[f32; 3]>,
+    /// Its bones, if the file has a skin or an animation.
+    pub rig: Option<Arc<Rig>>,
+    /// The first base colour image that the file holds, as PNG or JPEG.
+    pub texture: Option<Arc<[u8]>>,
 }
 
 impl Mesh {

@@ -1,0 +1,110 @@
+// A workgroup builds a cloth's acceleration grid, and wakes the cloth if its colliders move.
+
+import package::lib::grid::workgroup_index;
+import package::rigid::progress::is_halted;
+import package::cloth::state::{BLOCK, BlockSummary, Cloth};
+import package::cloth::mount::Sweep;
+import package::cloth::slabs::{MASKS, ROW_WORDS, SLABS, slab_of};
+import package::cloth::summary::{NOWHERE, join, join_workgroup};
+
+// The words of each mask that are built at a time.
+const BATCH_WORDS = 32u;
+
+struct Params {
+    count: u32,
+    collider_count: u32,
+    rows_per_cloth: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> sweeps: array<Sweep>;
+@group(0) @binding(2) var<storage, read_write> cloths: array<Cloth>;
+@group(0) @binding(3) var<storage, read_write> grid: array<u32>;
+
+var<workgroup> masks: array<atomic<u32>, BATCH_WORDS * MASKS>;
+var<workgroup> words_used: atomic<u32>;
+var<workgroup> near_count: atomic<u32>;
+
+// A collider's sweep in the cloth's coordinates, with its motion for a speed, if it can meet the cloth.
+fn sweep_near(cloth: Cloth, collider: u32) -> BlockSummary {
+    let sweep = sweeps[collider];
+    // Far from the origin, the sweep has been rounded.
+    let slack = abs(cloth.origin) * 5e-7;
+    let near = BlockSummary(sweep.low - cloth.origin - slack, sweep.motion, sweep.high - cloth.origin + slack);
+    let are_partners = (sweep.group & cloth.partners) != 0u && (cloth.group & sweep.partners) != 0u;
+    if are_partners && all(near.low <= cloth.high) && all(cloth.low <= near.high) {
+        return near;
+    }
+    return NOWHERE;
+}
+
+@compute @workgroup_size(BLOCK)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = workgroup_index(id, BLOCK);
+    if is_halted() || index >= params.count {
+        return;
+    }
+    let cloth = cloths[index];
+    var own = NOWHERE;
+    // The batches, modulo 32, in which this thread has found any.
+    var batches = 0u;
+    for (var collider = lane; collider < params.collider_count; collider += BLOCK) {
+        let near = sweep_near(cloth, collider);
+        if near.low.x <= near.high.x {
+            own = join(own, near);
+            batches |= 1u << (collider / (32u * BATCH_WORDS) % 32u);
+            atomicAdd(&near_count, 1u);
+        }
+    }
+    storageBarrier();
+    let all_near = join_workgroup(lane, own);
+    let corner = max(all_near.low, cloth.low);
+    let scale = f32(SLABS) / max(min(all_near.high, cloth.high) - corner, vec3f(cloth.reach));
+
+    var rows = 0u;
+    for (var batch = 0u; batch * 32u * BATCH_WORDS < params.collider_count; batch++) {
+        let first = batch * 32u * BATCH_WORDS;
+        let end = select(0u, min(first + 32u * BATCH_WORDS, params.collider_count), ((batches >> (batch % 32u)) & 1u) != 0u);
+        for (var collider = first + lane; collider < end; collider += BLOCK) {
+            let near = sweep_near(cloth, collider);
+            if near.low.x <= near.high.x {
+                let word = (collider - first) / 32u;
+                let low = slab_of(near.low, corner, scale);
+                let high = slab_of(near.high, corner, scale);
+                atomicOr(&words_used, 1u << word);
+                for (var axis = 0u; axis < 3u; axis++) {
+                    for (var slab = low[axis]; slab <= high[axis]; slab++) {
+                        atomicOr(&masks[word * MASKS + axis * SLABS + slab], 1u << (collider % 32u));
+                    }
+                }
+            }
+        }
+        workgroupBarrier();
+        for (var used = atomicLoad(&words_used); used != 0u; used &= used - 1u) {
+            let word = firstTrailingBit(used);
+            let row = (index * params.rows_per_cloth + rows) * ROW_WORDS;
+            if lane < MASKS {
+                grid[row + 1u + lane] = atomicExchange(&masks[word * MASKS + lane], 0u);
+            } else if lane == MASKS {
+                grid[row] = batch * BATCH_WORDS + word;
+            }
+            rows++;
+        }
+        workgroupBarrier();
+        if lane == 0u {
+            atomicStore(&words_used, 0u);
+        }
+        workgroupBarrier();
+    }
+
+    if lane == 0u {
+        cloths[index].grid_corner = corner;
+        cloths[index].grid_scale = scale;
+        cloths[index].grid_rows = rows;
+        cloths[index].colliders_near = atomicLoad(&near_count);
+        if all_near.speed > 0.0 || atomicLoad(&near_count) != cloth.colliders_near {
+            cloths[index].calm_for = 0.0;
+            cloths[index].is_idle = 0u;
+        }
+    }
+}

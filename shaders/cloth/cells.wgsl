@@ -1,0 +1,29 @@
+// Files the vertices that collide with cloth in the spatial hash.
+
+import package::lib::grid::thread_index;
+import package::lib::spatial_hash::{cell_key, cell_of};
+import package::cloth::state::{BLOCK, Cloth, ClothPoint};
+
+struct Params {
+    count: u32,
+    cell_size: f32,
+    key_mask: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
+@group(0) @binding(2) var<storage, read> points: array<ClothPoint>;
+@group(0) @binding(3) var<storage, read_write> keys: array<u32>;
+@group(0) @binding(4) var<storage, read_write> values: array<u32>;
+
+@compute @workgroup_size(BLOCK)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let i = thread_index(id);
+    if i >= params.count {
+        return;
+    }
+    let position = cloths[points[i].cloth].origin - cloths[points[0].cloth].origin + points[i].position;
+    // Padding is spread thinly, to slow no search.
+    keys[i] = select(i & params.key_mask, cell_key(cell_of(position, params.cell_size), params.key_mask), points[i].mass > 0.0);
+    values[i] = i;
+}

@@ -1,0 +1,87 @@
+// Mounts are all that moves cloth from outside: a cloth's own frame, a bone, a rigid body.
+// Each goes smoothly from one pose to another through a step.
+
+import package::lib::quaternion::{compose, conjugate, rotate};
+import package::shapes::shape::Shape;
+import package::cloth::state::MountPose;
+
+// An entry also holds one collider, which may ride on any mount: a kernel has too few bindings to keep them apart.
+struct Mount {
+    start: MountPose,
+    end: MountPose,
+    // The poses are relative to this, which keeps their precision far from the origin.
+    base: vec3f,
+    // Which of JUMPED and PUSHABLE hold.
+    traits: u32,
+    shape: Shape,
+    carrier: u32,
+    friction: f32,
+    // How much wider than `shape.radius` a capsule is at the top, and narrower at the bottom.
+    taper: f32,
+    // The length, on the carrier, of the shape's unit.
+    unit: f32,
+}
+
+// It did not travel to its start, so cloth that follows it goes along unstirred.
+const JUMPED = 1u;
+const PUSHABLE = 2u;
+
+// The box that a collider sweeps in a step.
+struct Sweep {
+    low: vec3f,
+    group: u32,
+    high: vec3f,
+    partners: u32,
+    // How far it moves, and more than zero if cloth near it must stay awake.
+    motion: f32,
+}
+
+// Ties a vertex to a blend of mounts.
+struct Binding {
+    position: vec3f,
+    // Zero for a pin, and negative for no limit.
+    max_distance: f32,
+    normal: vec3f,
+    // How far behind the bound position the backstop begins. Negative for none.
+    backstop: f32,
+    carriers: vec4u,
+    weights: vec4f,
+    backstop_radius: f32,
+}
+
+// The pose when `share` of the step has gone.
+fn pose_at(mount: Mount, share: f32) -> MountPose {
+    let position = mount.start.position + (mount.end.position - mount.start.position) * share;
+    let rotation = normalize(mount.start.rotation + (mount.end.rotation - mount.start.rotation) * share);
+    return MountPose(position, mount.start.scale + (mount.end.scale - mount.start.scale) * share, rotation);
+}
+
+// A point of the mount, as seen from `origin`.
+fn place(mount: Mount, share: f32, local: vec3f, origin: vec3f) -> vec3f {
+    let pose = pose_at(mount, share);
+    return (mount.base - origin + pose.position) + rotate(pose.rotation, local * pose.scale);
+}
+
+// How far a point of the mount moves between two shares of the step.
+fn travel(mount: Mount, shares: vec2f, local: vec3f) -> vec3f {
+    let before = pose_at(mount, shares.x);
+    let after = pose_at(mount, shares.y);
+    let turned = rotate(after.rotation, local * after.scale) - rotate(before.rotation, local * before.scale);
+    return (mount.end.position - mount.start.position) * (shares.y - shares.x) + turned;
+}
+
+// The rotation from start to end, as an axis times an angle.
+fn turn_of(mount: Mount) -> vec3f {
+    let turn = compose(mount.end.rotation, conjugate(mount.start.rotation));
+    // The first terms of 2 asin(x) / x.
+    return turn.xyz * (2.0 + dot(turn.xyz, turn.xyz) / 3.0);
+}
+
+fn is_moving(mount: Mount) -> bool {
+    return (mount.traits & JUMPED) != 0u || any(mount.start.position != mount.end.position) || any(mount.start.rotation != mount.end.rotation);
+}
+
+// The same rotation as `rotation`, on the side of `near`, so that blending them takes the short way.
+fn nearest_turn(rotation: vec4f, near: vec4f) -> vec4f {
+    return select(rotation, -rotation, dot(rotation, near) < 0.0);
+}

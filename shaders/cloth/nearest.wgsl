@@ -1,0 +1,83 @@
+// Where a collider is nearest to a vertex, an edge and a triangle, in its carrier's axes and its own units.
+
+import package::lib::quaternion::{rotate, unrotate};
+import package::shapes::distance::{Nearest, along, nearest_on_shape};
+import package::shapes::hull::hull_vertex;
+import package::shapes::shape::{HULL, Shape};
+
+// A point of a triangle, by the weights of the two vertices beside its own.
+struct Approach {
+    nearest: Nearest,
+    weights: vec2f,
+}
+
+const FAR_OFF = Approach(Nearest(vec3f(), 1e18), vec2f());
+
+fn nearest_to_point(shape: Shape, taper: f32, point: vec3f, within: f32) -> Nearest {
+    if taper == 0.0 {
+        return nearest_on_shape(shape, point, within);
+    }
+    // A tapered capsule is a sweep of spheres. The nearest lies where the normal to its cone meets the axis.
+    let local = unrotate(shape.rotation, point - shape.position);
+    let slope = taper / shape.half.y;
+    let height = clamp(local.y + length(local.xz) * slope * inverseSqrt(1.0 - slope * slope), -shape.half.y, shape.half.y);
+    let nearest = along(local - vec3f(0.0, height, 0.0), Nearest(vec3f(1.0, 0.0, 0.0), 0.0));
+    return Nearest(rotate(shape.rotation, nearest.normal), nearest.distance - shape.radius - slope * height);
+}
+
+// Between the ends of an edge, if the shape comes nearer there by about `gain`. `start` is what the first end sees.
+fn nearest_to_edge(shape: Shape, taper: f32, point: vec3f, edge: vec3f, start: Nearest, gain: f32, within: f32) -> Approach {
+    // Each holds a place along the edge, the distance there and its slope.
+    var low = vec3f(0.0, start.distance, dot(start.normal, edge));
+    var high = vec3f(1.0);
+    if low.z > -gain {
+        return FAR_OFF;
+    }
+    var at = 1.0;
+    var nearest = start;
+    for (var trial = 0u; trial < 7u; trial++) {
+        nearest = nearest_to_point(shape, taper, point + edge * at, within + length(edge));
+        let found = vec3f(at, nearest.distance, dot(nearest.normal, edge));
+        if found.z > 0.0 {
+            high = found;
+        } else if trial == 0u {
+            return FAR_OFF;
+        } else {
+            low = found;
+        }
+        if trial < 6u {
+            // Bisection, and last the point where the tangents meet.
+            let meeting = (high.y - low.y + low.z * low.x - high.z * high.x) / (low.z - high.z);
+            at = select((low.x + high.x) / 2.0, clamp(meeting, low.x, high.x), trial == 5u);
+        }
+    }
+    let across = nearest.normal - edge * (dot(nearest.normal, edge) / dot(edge, edge));
+    if dot(across, across) < 0.01 {
+        return FAR_OFF;
+    }
+    return Approach(Nearest(normalize(across), nearest.distance), vec2f(at, 0.0));
+}
+
+// Inside a triangle, if a convex shape's corner or round end points at it. `outward` leads from the shape.
+fn nearest_to_face(shape: Shape, taper: f32, point: vec3f, to_next: vec3f, to_last: vec3f, outward: vec3f, within: f32) -> Approach {
+    let normal = cross(to_next, to_last);
+    let square = dot(normal, normal);
+    if square < 1e-30 {
+        return FAR_OFF;
+    }
+    let facing = unrotate(shape.rotation, normal * select(-1.0, 1.0, dot(normal, outward) > 0.0) * inverseSqrt(square));
+    var tip = select(-shape.half, shape.half, facing * shape.half + vec3f(0.0, taper, 0.0) > vec3f());
+    if shape.kind == HULL {
+        tip = hull_vertex(shape, 0u);
+        for (var vertex = 1u; vertex < shape.vertex_count; vertex++) {
+            tip = select(tip, hull_vertex(shape, vertex), dot(hull_vertex(shape, vertex) - tip, facing) > 0.0);
+        }
+    }
+    let to_tip = shape.position + rotate(shape.rotation, tip) - point;
+    let weights = vec2f(dot(cross(to_tip, to_last), normal), dot(cross(to_next, to_tip), normal)) / square;
+    if any(weights < vec2f()) || weights.x + weights.y > 1.0 {
+        return FAR_OFF;
+    }
+    let distance = nearest_to_point(shape, taper, point + to_next * weights.x + to_last * weights.y, within).distance;
+    return Approach(Nearest(rotate(shape.rotation, facing), distance), weights);
+}

@@ -1,0 +1,63 @@
+// Closes a round: sums what the cloth has done to each dynamic body, in fixed point, which no order can change.
+
+import package::lib::grid::thread_index;
+import package::rigid::body::{Mass, spin_from};
+import package::cloth::state::{BLOCK, Cloth, ClothContact, ClothPoint, Corner, Drive, MOST_CONTACTS, NOTHING};
+import package::cloth::mount::{Mount, pose_at};
+import package::cloth::proxy::{BodyUnits, HIGH_UNIT, LOW_UNIT, SUM_WORDS};
+
+struct Params {
+    units: BodyUnits,
+    // Of the step, at the end of the round.
+    share: f32,
+    count: u32,
+    first_body: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
+@group(0) @binding(2) var<storage, read> corners: array<Corner>;
+@group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
+@group(0) @binding(4) var<storage, read> drives: array<Drive>;
+@group(0) @binding(5) var<storage, read> contacts: array<ClothContact>;
+@group(0) @binding(6) var<storage, read> mounts: array<Mount>;
+@group(0) @binding(7) var<storage, read> masses: array<Mass>;
+@group(0) @binding(8) var<storage, read_write> sums: array<atomic<i32>>;
+
+fn add(word: u32, value: f32) {
+    let scaled = clamp(value, -1024.0, 1024.0) * HIGH_UNIT;
+    atomicAdd(&sums[word], i32(round(scaled)));
+    atomicAdd(&sums[word + 1u], i32(round((scaled - round(scaled)) * LOW_UNIT)));
+}
+
+@compute @workgroup_size(BLOCK)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let i = thread_index(id);
+    if i >= params.count || cloths[points[i].cloth].is_idle == 1u {
+        return;
+    }
+    let point = points[i];
+    for (var k = 0u; k < drives[i].contact_count; k++) {
+        let contact = contacts[i * MOST_CONTACTS + k];
+        if contact.efforts == 0.0 {
+            continue;
+        }
+        var touching = point.position;
+        if contact.corner != NOTHING {
+            let first = cloths[point.cloth].first_vertex;
+            touching += contact.weights.x * (points[first + corners[contact.corner].next].position - point.position)
+                + contact.weights.y * (points[first + corners[contact.corner].last].position - point.position);
+        }
+        let body = contact.pushes - params.first_body;
+        let pose = pose_at(mounts[contact.pushes], params.share);
+        let arm = touching - (mounts[contact.pushes].base - cloths[point.cloth].origin + pose.position);
+        let impulse = -contact.impulse / params.units.mass;
+        let kick = impulse * masses[body].inverse_mass;
+        let twist = spin_from(masses[body], pose.rotation, cross(arm / params.units.length, impulse));
+        for (var axis = 0u; axis < 3u; axis++) {
+            add(body * SUM_WORDS + 2u * axis, kick[axis]);
+            add(body * SUM_WORDS + 6u + 2u * axis, twist[axis]);
+        }
+        add(body * SUM_WORDS + 12u, contact.efforts * point.mass / params.units.mass * masses[body].inverse_mass);
+    }
+}

@@ -1,0 +1,102 @@
+// Opens a round: gives each vertex its leash and its backstop.
+
+import package::lib::grid::thread_index;
+import package::cloth::state::{
+    BACKSTOPPED, BLOCK, Cloth, ClothPoint, Drive, Knot, LEASHED, NOTHING, PINNED, direction_or_zero, recovery_speed
+};
+import package::cloth::mount::Binding;
+import package::cloth::bound::{BoundPoint, bindings, bound_point};
+
+// A grabbed vertex closes on the pointer at this rate, and by at most this many of the cloth's sizes a second.
+const GRAB_RATE = 25.0;
+const GRAB_SPEED = 5.0;
+
+struct Params {
+    // The shares of the step at which the round starts and ends.
+    shares: vec2f,
+    duration: f32,
+    count: u32,
+}
+
+struct Leash {
+    centre: vec3f,
+    radius: f32,
+    velocity: vec3f,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
+@group(0) @binding(2) var<storage, read> knots: array<Knot>;
+@group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
+@group(0) @binding(4) var<storage, read_write> drives: array<Drive>;
+
+// How much room is left if the vertex carries on as it is.
+fn slack(leash: Leash, point: ClothPoint) -> f32 {
+    return leash.radius - distance(point.position, leash.centre) - distance(point.velocity, leash.velocity) * params.duration;
+}
+
+// Sets the plane that touches the backstop's sphere nearest to the vertex.
+fn set_backstop(i: u32, point: ClothPoint, binding: Binding, bound: BoundPoint) {
+    let centre = bound.position - direction_or_zero(bound.normal) * (binding.backstop + binding.backstop_radius);
+    let normal = direction_or_zero(point.position - centre);
+    let gap = distance(point.position, centre) - binding.backstop_radius;
+    let recovery = recovery_speed(-gap, cloths[point.cloth].size, params.duration);
+    drives[i].backstop_normal = normal;
+    drives[i].backstop_offset = dot(normal, point.position) - max(gap, 0.0);
+    drives[i].backstop_speed = dot(normal, bound.travel) / params.duration + recovery;
+}
+
+@compute @workgroup_size(BLOCK)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let i = thread_index(id);
+    if i >= params.count {
+        return;
+    }
+    let point = points[i];
+    let cloth = &cloths[point.cloth];
+    if point.mass == 0.0 || (*cloth).is_idle == 1u {
+        return;
+    }
+    let vertex = i - (*cloth).first_vertex;
+    let knot = knots[(*cloth).first_knot + vertex];
+    var restraints = 0u;
+    var leash = Leash(point.position, 1e18, point.velocity);
+    if knot.anchor != NOTHING {
+        let pin = bindings[(*cloth).first_binding + knots[(*cloth).first_knot + knot.anchor].binding];
+        let anchor = bound_point(pin, params.shares, (*cloth).origin);
+        leash = Leash(anchor.position, knot.tether, anchor.travel / params.duration);
+    }
+    if knot.anchor == vertex {
+        drives[i].leash_velocity = leash.velocity + (leash.centre - point.position) / params.duration;
+        drives[i].restraints = PINNED;
+        return;
+    }
+    if knot.binding != NOTHING {
+        let binding = bindings[(*cloth).first_binding + knot.binding];
+        let bound = bound_point(binding, params.shares, (*cloth).origin);
+        let limit = Leash(bound.position, binding.max_distance, bound.travel / params.duration);
+        if limit.radius > 0.0 && slack(limit, point) < slack(leash, point) {
+            leash = limit;
+        }
+        if binding.backstop >= 0.0 {
+            set_backstop(i, point, binding, bound);
+            restraints = BACKSTOPPED;
+        }
+    }
+    if vertex == (*cloth).grabbed {
+        let wanted = (*cloth).grab_target - (*cloth).origin - leash.centre;
+        let way = leash.centre + wanted * min(1.0, 0.93 * leash.radius / max(length(wanted), 1e-9)) - point.position;
+        let speed = min(length(way) * min(GRAB_RATE, 1.0 / params.duration), GRAB_SPEED * (*cloth).size);
+        leash = Leash(point.position, 0.0, direction_or_zero(way) * speed);
+    }
+    // One that is already outside is drawn in gently.
+    let span = distance(point.position, leash.centre);
+    leash.radius = max(leash.radius, span - recovery_speed(span - leash.radius, (*cloth).size, params.duration) * params.duration);
+    if slack(leash, point) <= 0.02 * (*cloth).size {
+        drives[i].leash_centre = leash.centre;
+        drives[i].leash_radius = leash.radius;
+        drives[i].leash_velocity = leash.velocity;
+        restraints |= LEASHED;
+    }
+    drives[i].restraints = restraints;
+}

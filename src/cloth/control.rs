@@ -1,0 +1,98 @@
+//! Changing the wind, moving cloths and bones, and grabbing, between steps.
+
+use std::mem::offset_of;
+
+use glam::{DMat4, DQuat, DVec3};
+
+use super::mounts::pose;
+use super::{Cloths, NOTHING};
+use crate::rigid::Bodies;
+use crate::scene::{Carrier, Wind, check};
+use crate::shaders::{Air, Cloth, Track};
+use crate::{Error, Result};
+
+pub(super) fn air(wind: Option<&Wind>) -> Air {
+    let Wind { velocity, density, gusts, gust_size } =
+        wind.copied().unwrap_or(Wind { density: 0.0, ..Wind::default() });
+    Air {
+        velocity: velocity.as_vec3(),
+        density: density as f32,
+        gusts: gusts as f32,
+        gust_size: gust_size as f32,
+        ..Air::default()
+    }
+}
+
+impl Cloths {
+    /// `step` is the number of steps taken.
+    pub fn set_wind(&mut self, bodies: &Bodies, step: u64, wind: Option<&Wind>) -> Result<()> {
+        wind.map_or(Ok(()), Wind::validate)?;
+        let time = f64::from((step as u32).wrapping_sub(self.air.since)) * self.schedule.dt;
+        self.air = Air { blown: self.air.blown + self.air.velocity * time as f32, since: step as u32, ..air(wind) };
+        bodies.write(&self.buffers.air, vec![(0, self.air)])
+    }
+
+    /// Has a cloth's own frame reach this pose in the next step, or with `jumps_at` be there at its start.
+    pub fn move_frame(
+        &self,
+        bodies: &Bodies,
+        cloth: usize,
+        position: DVec3,
+        rotation: DQuat,
+        jumps_at: Option<u64>,
+    ) -> Result<()> {
+        let place = self.check_cloth(cloth)?;
+        check::modest(&place, "position", position)?;
+        check::rotation(&place, "rotation", rotation)?;
+        if self.pieces[cloth].frame != Carrier::Own {
+            return Err(Error::input(place, "follows a body or a figure: move that"));
+        }
+        self.set_tracks(bodies, cloth, &[DMat4::from_rotation_translation(rotation.normalize(), position)], jumps_at)
+    }
+
+    /// The same for a figure's bones. That ends its animation.
+    pub fn move_bones(&self, bodies: &Bodies, figure: usize, bones: &[DMat4], jumps_at: Option<u64>) -> Result<()> {
+        let (place, count) = (format!("figure {figure}"), self.tracks.figures.len());
+        let tracks =
+            self.tracks.figures.get(figure).ok_or_else(|| Error::input(&place, format!("there are only {count}")))?;
+        if bones.len() != tracks.len() {
+            return Err(Error::input(
+                place,
+                format!("has {} bones, and was given {} matrices", tracks.len(), bones.len()),
+            ));
+        }
+        let is_sound = |it: &DMat4| it.abs().to_cols_array().iter().all(|part| *part < 1e9) && it.determinant() > 0.0;
+        if let Some(bone) = bones.iter().position(|matrix| !is_sound(matrix)) {
+            return Err(Error::input(place, format!("the matrix of bone {bone} is flat, mirrored or not finite")));
+        }
+        let skin: Vec<_> =
+            bones.iter().zip(&self.tracks.from_mesh[tracks.clone()]).map(|(bone, it)| *bone * *it).collect();
+        self.set_tracks(bodies, tracks.start, &skin, jumps_at)
+    }
+
+    /// Draws a vertex of the mesh towards a point, or lets go.
+    pub fn grab(&self, bodies: &Bodies, cloth: usize, hold: Option<(usize, DVec3)>) -> Result<()> {
+        let place = self.check_cloth(cloth)?;
+        let (welded, (vertex, target)) = (&self.pieces[cloth].fabric.welded, hold.unwrap_or_default());
+        check::modest(&place, "target", target)?;
+        let missing =
+            || Error::input(&place, format!("vertex {vertex} is out of range: the mesh has {}, from 0", welded.len()));
+        let grabbed = if hold.is_some() { *welded.get(vertex).ok_or_else(missing)? } else { NOTHING };
+        let words = [target.as_vec3().to_array().map(f32::to_bits).as_slice(), &[grabbed]].concat();
+        let first = (cloth * size_of::<Cloth>() + offset_of!(Cloth, grab_target)) as u32 / 4;
+        bodies.write(&self.buffers.cloths.cast(), (first..).zip(words).collect())
+    }
+
+    fn set_tracks(&self, bodies: &Bodies, first: usize, matrices: &[DMat4], jumps_at: Option<u64>) -> Result<()> {
+        let slots = (first as u32..).zip(&self.tracks.list[first..]).zip(matrices);
+        let held = |first, base| Track { base, first, jumps_at: jumps_at.unwrap_or(0) as u32, ..Track::default() };
+        bodies
+            .write(&self.tracks.buffer, slots.clone().map(|((at, track), _)| (at, held(at, track.base))).collect())?;
+        bodies.write(&self.tracks.keys, slots.map(|((at, track), matrix)| (at, pose(*matrix, track.base))).collect())
+    }
+
+    fn check_cloth(&self, cloth: usize) -> Result<String> {
+        let (place, count) = (format!("cloth {cloth}"), self.pieces.len());
+        if cloth < count { Ok(place) } else { Err(Error::input(place, format!("there are only {count}"))) }
+    }
+}

@@ -1,0 +1,141 @@
+//! A mesh made fit to simulate: seams welded, and useless triangles dropped.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DVec3;
+
+use crate::formats::mesh::Mesh;
+use crate::shapes::bounds;
+
+/// Vertices are one if they are closer than about this share of the mesh's size.
+const WELD: f64 = 1e-6;
+/// A triangle is a line if it is thinner than this share of its length.
+const THINNEST: f64 = 1e-4;
+
+pub(crate) struct Fabric {
+    pub positions: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// The vertex that each of the mesh's has become.
+    pub welded: Vec<u32>,
+    /// The part of the area that each vertex stands for. It is zero for a loose one.
+    pub areas: Vec<f64>,
+    /// For each edge of each triangle, the far vertex of the triangle beyond it. Edge k lies opposite vertex k.
+    pub across: Vec<[Option<u32>; 3]>,
+    /// The centre and the diagonal of the triangles' bounds.
+    pub centre: DVec3,
+    pub size: f64,
+    /// Three times the triangle, plus the place in it, for each corner. Those of a vertex are together.
+    corners: Vec<u32>,
+    first_corners: Vec<usize>,
+}
+
+impl Fabric {
+    pub fn new(mesh: &Mesh) -> Self {
+        let (low, high) = bounds(mesh.triangles.as_flattened().iter().map(|&vertex| mesh.positions[vertex as usize]));
+        let size = low.distance(high);
+        let (mut positions, mut known) = (Vec::new(), HashMap::new());
+        let mut weld = |position: &DVec3| {
+            // The odd offset keeps round coordinates off the cells' borders.
+            let cell = ((*position - low) / (WELD * size) + 0.381_966).floor().as_i64vec3();
+            *known.entry(cell).or_insert_with(|| {
+                positions.push(*position);
+                positions.len() as u32 - 1
+            })
+        };
+        let welded: Vec<u32> = mesh.positions.iter().map(&mut weld).collect();
+
+        let mut seen = HashSet::new();
+        let is_useful = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+            let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+            let mut sorted = *triangle;
+            sorted.sort_unstable();
+            (b - a).cross(c - a).length() > THINNEST * longest && seen.insert(sorted)
+        };
+        let triangles: Vec<_> =
+            mesh.triangles.iter().map(|it| it.map(|at| welded[at as usize])).filter(is_useful).collect();
+
+        let mut corners: Vec<u32> = (0..3 * triangles.len() as u32).collect();
+        let owner = |corner: &u32| triangles.as_flattened()[*corner as usize] as usize;
+        corners.sort_by_key(owner);
+        let first_corners =
+            (0..=positions.len()).map(|vertex| corners.partition_point(|it| owner(it) < vertex)).collect();
+        let (areas, across, centre) = (vec![0.0; positions.len()], hinges(&triangles), low.midpoint(high));
+        let mut fabric = Self { positions, triangles, welded, areas, across, centre, size, corners, first_corners };
+        for triangle in 0..fabric.triangles.len() {
+            for (vertex, area) in fabric.triangles[triangle].into_iter().zip(fabric.shares(triangle)) {
+                fabric.areas[vertex as usize] += area;
+            }
+        }
+        fabric
+    }
+
+    /// For each triangle round a vertex: three times the triangle plus the vertex's place, and the other two vertices.
+    pub fn fan(&self, vertex: usize) -> impl ExactSizeIterator<Item = (usize, u32, u32)> + Clone {
+        self.corners[self.first_corners[vertex]..self.first_corners[vertex + 1]].iter().map(|&corner| {
+            let (corner, triangle) = (corner as usize, self.triangles[corner as usize / 3]);
+            (corner, triangle[(corner + 1) % 3], triangle[(corner + 2) % 3])
+        })
+    }
+
+    pub fn at(&self, vertex: u32) -> DVec3 {
+        self.positions[vertex as usize]
+    }
+
+    pub fn points(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles[triangle].map(|vertex| self.at(vertex))
+    }
+
+    /// The mixed Voronoi areas of Meyer et al., which load a grid evenly however its diagonals run.
+    pub fn shares(&self, triangle: usize) -> [f64; 3] {
+        let points = self.points(triangle);
+        let edges = [0, 1, 2].map(|k| points[(k + 2) % 3] - points[(k + 1) % 3]);
+        let twice = edges[0].cross(edges[1]).length();
+        let cotangents = [0, 1, 2].map(|k| -edges[(k + 1) % 3].dot(edges[(k + 2) % 3]) / twice);
+        if cotangents.iter().any(|cotangent| *cotangent < 0.0) {
+            return cotangents.map(|cotangent| twice / if cotangent < 0.0 { 4.0 } else { 8.0 });
+        }
+        let weight = |k: usize| edges[k % 3].length_squared() * cotangents[k % 3] / 8.0;
+        [0, 1, 2].map(|k| weight(k + 1) + weight(k + 2))
+    }
+
+    pub fn normal(&self, vertex: usize) -> DVec3 {
+        let own = self.positions[vertex];
+        let sum: DVec3 = self.fan(vertex).map(|(_, next, last)| (self.at(next) - own).cross(self.at(last) - own)).sum();
+        sum.normalize_or_zero()
+    }
+
+    pub fn longest_edge(&self, vertex: usize) -> f64 {
+        let ends = self.fan(vertex).flat_map(|(_, next, last)| [next, last]);
+        ends.map(|end| self.at(end).distance(self.positions[vertex])).fold(0.0, f64::max)
+    }
+
+    /// The value below which most of the area lies. A few bad triangles do not move it.
+    pub fn typical(&self, value: impl Fn(usize) -> f64) -> f64 {
+        const MOST: f64 = 0.9;
+        let used = (0..self.areas.len()).filter(|&vertex| self.areas[vertex] > 0.0);
+        let mut values: Vec<_> = used.map(|vertex| (value(vertex), self.areas[vertex])).collect();
+        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = MOST * self.areas.iter().sum::<f64>();
+        let is_enough = |(_, area): &&(f64, f64)| {
+            left -= area;
+            left <= 0.0
+        };
+        values.iter().find(is_enough).map_or(0.0, |it| it.0)
+    }
+}
+
+/// Pairs the triangles along each edge. Where an odd number meet, the last swings freely.
+fn hinges(triangles: &[[u32; 3]]) -> Vec<[Option<u32>; 3]> {
+    let (mut across, mut waiting) = (vec![[None; 3]; triangles.len()], HashMap::new());
+    for (index, triangle) in triangles.iter().enumerate() {
+        for k in 0..3 {
+            let (a, b) = (triangle[(k + 1) % 3], triangle[(k + 2) % 3]);
+            if let Some((other, j)) = waiting.insert((a.min(b), a.max(b)), (index, k)) {
+                (across[index][k], across[other][j]) = (Some(triangles[other][j]), Some(triangle[k]));
+                waiting.remove(&(a.min(b), a.max(b)));
+            }
+        }
+    }
+    across
+}

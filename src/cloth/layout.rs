@@ -1,0 +1,205 @@
+//! Puts every cloth of a scene into one set of arrays.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{DMat4, DVec3, Vec3};
+
+use super::mounts::Tracks;
+use super::pattern::{Pattern, Placed, Tables, welded_ties};
+use super::schedule::Schedule;
+use super::{BLOCK, Fabric, NOTHING, is_dynamic};
+use crate::scene::{Carrier, LoadedCloth, LoadedScene, Tie};
+use crate::shaders::{Binding, BlockSummary, Cloth, ClothPoint, Drive};
+use crate::{Error, Result};
+
+/// A cloth sleeps if no vertex is faster than gravity makes it in this many seconds.
+const SLEEP_FALL: f64 = 5e-4;
+
+/// What the host keeps of a cloth.
+#[derive(Clone)]
+pub(crate) struct Piece {
+    pub fabric: Rc<Fabric>,
+    /// Where its welded vertices start in the buffers.
+    pub first_vertex: u32,
+    /// In each stage.
+    pub(super) substeps: u32,
+    pub(super) frame: Carrier,
+}
+
+pub(super) struct Layout {
+    pub schedule: Schedule,
+    pub shared_substeps: u32,
+    pub pieces: Vec<Piece>,
+    pub tables: Tables,
+    pub cloths: Vec<Cloth>,
+    pub points: Vec<ClothPoint>,
+    pub drives: Vec<Drive>,
+    pub block_cloths: Vec<u32>,
+    pub bindings: Vec<Binding>,
+    pub carriers: Vec<u32>,
+    /// The vertices that collide with cloth, and with them those of all cloths that are not resident.
+    pub crowded: u32,
+    pub probed: u32,
+    pub largest_radius: f64,
+}
+
+impl Layout {
+    pub fn new(loaded: &LoadedScene, tracks: &Tracks) -> Result<Self> {
+        let (patterns, choices) = patterns(loaded)?;
+        let schedule = Schedule::new(loaded.scene.dt, &patterns, loaded.bodies.iter().any(is_dynamic));
+        let shared_substeps = schedule.shared_substeps(&patterns);
+        let substeps = |pattern: &Pattern| schedule.substeps(pattern, shared_substeps);
+        let mut tables = Tables::default();
+        let placed: Vec<_> = patterns.iter().map(|it| it.place(schedule.limits(substeps(it)), &mut tables)).collect();
+        let mut layout = Self {
+            schedule,
+            shared_substeps,
+            pieces: Vec::new(),
+            tables,
+            cloths: vec![Cloth::default(); choices.len()],
+            points: Vec::new(),
+            drives: Vec::new(),
+            block_cloths: Vec::new(),
+            bindings: Vec::new(),
+            carriers: Vec::new(),
+            crowded: 0,
+            probed: 0,
+            largest_radius: patterns.iter().map(|it| it.radius).fold(0.0, f64::max),
+        };
+
+        let mut order: Vec<_> = choices.iter().copied().enumerate().collect();
+        order.sort_by_key(|&(_, choice)| (patterns[choice].is_resident(), patterns[choice].radius == 0.0));
+        for (index, choice) in order {
+            let pattern = &patterns[choice];
+            layout.cloths[index] = layout.describe(loaded, &loaded.cloths[index], pattern, &placed[choice]);
+            layout.add_vertices(index, &loaded.cloths[index], pattern, &placed[choice]);
+            layout.add_ties(index, &loaded.cloths[index], &pattern.fabric, tracks);
+            if pattern.is_resident() {
+                layout.cloths[index].resident_substeps = substeps(pattern);
+            } else {
+                layout.probed = layout.points.len() as u32;
+                layout.crowded = if pattern.radius > 0.0 { layout.probed } else { layout.crowded };
+            }
+        }
+        let piece = |(index, &choice): (usize, &usize)| Piece {
+            fabric: patterns[choice].fabric.clone(),
+            first_vertex: layout.cloths[index].first_vertex,
+            substeps: substeps(&patterns[choice]),
+            frame: loaded.cloths[index].frame,
+        };
+        layout.pieces = choices.iter().enumerate().map(piece).collect();
+        Ok(layout)
+    }
+
+    /// What the end of a step would leave.
+    pub fn summaries(&self) -> Vec<BlockSummary> {
+        let summarise = |block: &[ClothPoint]| {
+            let (cloth, first) = (&self.cloths[block[0].cloth as usize], block[0]);
+            let half = Vec3::splat(cloth.size);
+            BlockSummary { low: -half, high: half, speed: first.velocity.length(), ..BlockSummary::default() }
+        };
+        self.points.chunks(BLOCK as usize).map(summarise).collect()
+    }
+
+    fn describe(&self, scene: &LoadedScene, loaded: &LoadedCloth, pattern: &Pattern, placed: &Placed) -> Cloth {
+        let (cloth, fabric) = (&loaded.cloth, &pattern.fabric);
+        let bits = |groups: &Vec<u32>| groups.iter().fold(0, |bits, group| bits | 1 << group);
+        Cloth {
+            origin: origin_near(loaded.place(fabric.centre), fabric.size),
+            grabbed: NOTHING,
+            linear_inertia: cloth.inertia.linear as f32,
+            angular_inertia: cloth.inertia.angular as f32,
+            damping: cloth.damping as f32,
+            drag: cloth.drag as f32,
+            lift: cloth.lift as f32,
+            weave: pattern.weave,
+            first_vertex: self.points.len() as u32,
+            vertex_count: fabric.positions.len() as u32,
+            first_triangle: self.block_cloths.len() as u32 * BLOCK,
+            triangle_count: fabric.triangles.len() as u32,
+            first_knot: placed.first_knot,
+            first_facet: placed.first_facet,
+            first_binding: self.bindings.len() as u32,
+            first_carrier: self.carriers.len() as u32,
+            size: fabric.size as f32,
+            reach: pattern.reach as f32,
+            thickness: cloth.thickness as f32,
+            friction: pattern.material.friction as f32,
+            sleep_speed: if cloth.sleep { (SLEEP_FALL * scene.scene.gravity.length()) as f32 } else { 0.0 },
+            group: 1 << cloth.group,
+            partners: cloth.collides_with.as_ref().map_or(u32::MAX, bits),
+            ..Cloth::default()
+        }
+    }
+
+    fn add_vertices(&mut self, index: usize, loaded: &LoadedCloth, pattern: &Pattern, placed: &Placed) {
+        /// A loose vertex falls as a speck, with this share of an average one's mass.
+        const SPECK: f64 = 1e-9;
+        let (fabric, cloth, origin) = (&pattern.fabric, index as u32, self.cloths[index].origin.as_dvec3());
+        let speck = SPECK * fabric.size * fabric.size / fabric.positions.len() as f64;
+        self.points.extend(fabric.positions.iter().zip(&fabric.areas).map(|(position, &area)| ClothPoint {
+            position: (loaded.place(*position) - origin).as_vec3(),
+            mass: (pattern.material.density * if area > 0.0 { area } else { speck }).max(1e-30) as f32,
+            velocity: loaded.cloth.velocity.as_vec3(),
+            cloth,
+        }));
+        let padded = self.points.len().next_multiple_of(BLOCK as usize);
+        self.points.resize(padded, ClothPoint { cloth, ..ClothPoint::default() });
+        self.drives.extend(&placed.drives);
+        self.drives.resize(padded, Drive::default());
+        self.block_cloths.extend(std::iter::repeat_n(cloth, fabric.triangles.len().div_ceil(BLOCK as usize)));
+    }
+
+    fn add_ties(&mut self, index: usize, loaded: &LoadedCloth, fabric: &Fabric, tracks: &Tracks) {
+        let (cloth, mut used) = (&loaded.cloth, BTreeSet::new());
+        for Tie { vertex, carriers, max_distance } in welded_ties(loaded, fabric) {
+            let mounts = carriers.map(|(carrier, _)| tracks.mount_of(index, carrier));
+            let weights = carriers.map(|(_, weight)| weight);
+            // Blended about the vertex, since the weights' rounding would otherwise scale its distance from the origin.
+            let about_vertex = DMat4::from_translation(-loaded.place(fabric.at(vertex)));
+            let weighted = |k: usize| about_vertex * tracks.start(mounts[k]) * f64::from(weights[k]);
+            let unskin = (0..4).map(weighted).sum::<DMat4>().inverse();
+            used.extend((0..4).filter(|&k| weights[k] > 0.0).map(|k| mounts[k]));
+            self.bindings.push(Binding {
+                position: unskin.w_axis.truncate().as_vec3(),
+                max_distance: max_distance.unwrap_or(-1.0) as f32,
+                normal: unskin.transform_vector3(cloth.rotation * fabric.normal(vertex as usize)).as_vec3(),
+                backstop: cloth.backstop.map_or(-1.0, |it| it.distance) as f32,
+                backstop_radius: cloth.backstop.and_then(|it| it.radius).unwrap_or(fabric.size) as f32,
+                carriers: mounts.into(),
+                weights: weights.into(),
+                ..Binding::default()
+            });
+        }
+        self.cloths[index].carrier_count = 1 + used.len() as u32;
+        self.carriers.extend([tracks.mount_of(index, loaded.frame)].into_iter().chain(used));
+    }
+}
+
+/// A point near `centre` that f32 holds exactly, and can move in such steps as the survey takes.
+pub(super) fn origin_near(centre: DVec3, size: f64) -> Vec3 {
+    let unit = f64::from(f32::from_bits((size as f32 / 2.0).to_bits() & 0x7f80_0000));
+    ((centre / unit).round() * unit).as_vec3()
+}
+
+/// The distinct patterns, and which each cloth has.
+fn patterns(loaded: &LoadedScene) -> Result<(Vec<Pattern>, Vec<usize>)> {
+    let load = loaded.bodies.iter().filter(|body| is_dynamic(body)).map(|body| body.kind.mass.mass).sum();
+    let (mut patterns, mut models, mut choices) = (Vec::<Pattern>::new(), Vec::<&LoadedCloth>::new(), Vec::new());
+    for (index, cloth) in loaded.cloths.iter().enumerate() {
+        let known = patterns.iter().zip(&models).position(|(pattern, model)| pattern.suits(model, cloth));
+        choices.push(known.unwrap_or(patterns.len()));
+        if known.is_none() {
+            let twin = models.iter().position(|model| Arc::ptr_eq(&model.mesh, &cloth.mesh));
+            let fabric = twin.map_or_else(|| Rc::new(Fabric::new(&cloth.mesh)), |twin| patterns[twin].fabric.clone());
+            if fabric.triangles.is_empty() {
+                return Err(Error::input(format!("cloths[{index}].mesh"), "has no triangle with an area"));
+            }
+            patterns.push(Pattern::new(cloth, fabric, loaded.scene.gravity.length(), load));
+            models.push(cloth);
+        }
+    }
+    Ok((patterns, choices))
+}

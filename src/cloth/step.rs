@@ -1,0 +1,254 @@
+//! The order of the cloth's step.
+
+use glam::Vec2;
+
+use super::mounts::Mounts;
+use super::{BLOCK, ClothBuffers, Cloths, Crowd};
+use crate::gpu::Recording;
+use crate::rigid::BodyBuffers;
+use crate::shaders::cloth::{
+    self as kernels, BuildGrid, Cells, Contacts, Facets, Finish, Gather, Pairs, PushBack, React, Resident, Restrain,
+    Settle, Substep, Survey, Sweeps,
+};
+
+/// A mount that is put further off than this speed would take it, in metres a second, has jumped.
+const FASTEST_MOVE: f64 = 40.0;
+/// Roughly, for one vertex in one substep.
+const OPERATIONS: u64 = 1000;
+
+impl Cloths {
+    /// All that comes before the bodies move.
+    pub fn record_step(&self, recording: &mut Recording, bodies: &BodyBuffers) {
+        let mounts = &*self.mounts.borrow();
+        self.record_survey(recording, mounts, bodies);
+        for round in 0..self.schedule.rounds {
+            let shares = Vec2::new(round as f32, round as f32 + 1.0) / self.schedule.rounds as f32;
+            self.record_contacts(recording, mounts, bodies, shares);
+            self.crowd.iter().for_each(|crowd| self.record_pairs(recording, crowd));
+            for stage in 0..self.schedule.stages {
+                let time = f64::from(stage) * self.schedule.stage();
+                self.record_slow_forces(recording, bodies, f64::from(round) * self.schedule.round() + time);
+                // Any further acceleration is added to `drives[i].outer` here.
+                self.record_substeps(recording, time);
+            }
+            if self.pushes_bodies.get() {
+                self.record_reactions(recording, mounts, bodies, shares.y);
+            }
+        }
+    }
+
+    /// All that comes after.
+    pub fn record_finish(&self, recording: &mut Recording, bodies: &BodyBuffers) {
+        let ClothBuffers { cloths, knots, points, summaries, bindings, .. } = &self.buffers;
+        let BodyBuffers { masses, poses, velocities, progress, .. } = bodies;
+        let Mounts { ref mounts, ref proxies, units, track_count: first_body, .. } = *self.mounts.borrow();
+        let (count, blocks) = (bodies.capacity(), summaries.len() as u32);
+        recording
+            .dispatch(Settle { units, count, first_body, masses, poses, proxies, mounts, velocities, progress }, count);
+        recording.dispatch(Finish { blocks, cloths, knots, points, summaries, mounts, bindings }, blocks * BLOCK);
+    }
+
+    fn record_survey(&self, recording: &mut Recording, attached: &Mounts, bodies: &BodyBuffers) {
+        let ClothBuffers { cloths, points, summaries, carriers, air, .. } = &self.buffers;
+        let BodyBuffers { masses, poses, velocities, colliders, geometry, progress, .. } = bodies;
+        let Mounts {
+            ref mounts,
+            ref proxies,
+            ref sweeps,
+            ref grid,
+            units,
+            track_count,
+            worn_count,
+            collider_count,
+            ..
+        } = *attached;
+        let (dt, gravity, count) = (self.schedule.dt as f32, self.gravity.as_vec3(), cloths.len() as u32);
+        let largest = self.pieces.iter().map(|piece| piece.fabric.size / 4.0).fold(1.0, f64::max);
+        let follow = kernels::Mounts {
+            units,
+            body_base: attached.body_base,
+            dt,
+            gravity,
+            longest_move: (FASTEST_MOVE * largest * self.schedule.dt.max(1.0 / 60.0)) as f32,
+            track_count,
+            body_count: bodies.capacity(),
+            tracks: &self.tracks.buffer,
+            keys: &self.tracks.keys,
+            poses,
+            velocities,
+            masses,
+            proxies,
+            mounts,
+            progress,
+        };
+        recording.dispatch(follow, track_count + bodies.capacity());
+        let fall_speed = gravity.length() * dt;
+        let survey = Survey { count, dt, fall_speed, summaries, mounts, carriers, air, cloths, points, progress };
+        recording.dispatch_workgroups(survey, count);
+        if collider_count > 0 {
+            let (length, fall, first_body) = (units.length, 2.0 * fall_speed * dt, track_count);
+            let sweep = Sweeps {
+                length,
+                fall,
+                worn_count,
+                count: collider_count,
+                first_body,
+                colliders,
+                mounts,
+                sweeps,
+                geometry,
+                progress,
+            };
+            recording.dispatch(sweep, collider_count);
+            let rows_per_cloth = attached.rows_per_cloth();
+            recording.dispatch_workgroups(
+                BuildGrid { count, collider_count, rows_per_cloth, sweeps, cloths, grid, progress },
+                count,
+            );
+        }
+    }
+
+    fn record_contacts(&self, recording: &mut Recording, attached: &Mounts, bodies: &BodyBuffers, shares: Vec2) {
+        let ClothBuffers { cloths, knots, corners, points, drives, bindings, contacts, .. } = &self.buffers;
+        let Mounts { mounts, grid, .. } = attached;
+        let (count, duration) = (points.len() as u32, self.schedule.round() as f32);
+        recording
+            .dispatch(Restrain { shares, duration, count, cloths, knots, points, drives, mounts, bindings }, count);
+        if attached.collider_count > 0 {
+            let (rows_per_cloth, contacts, geometry) =
+                (attached.rows_per_cloth(), &*contacts.borrow(), &bodies.geometry);
+            let find = Contacts {
+                shares,
+                duration,
+                count,
+                rows_per_cloth,
+                cloths,
+                corners,
+                points,
+                mounts,
+                grid,
+                drives,
+                contacts,
+                geometry,
+            };
+            recording.dispatch(find, count);
+        }
+    }
+
+    fn record_pairs(&self, recording: &mut Recording, crowd: &Crowd) {
+        let ClothBuffers { cloths, knots, points, drives, pairs, probes, .. } = &self.buffers;
+        let Crowd { count, cell_size, ref hash } = *crowd;
+        let (key_mask, keys, values) = (hash.key_mask(), &hash.unsorted.keys, &hash.unsorted.values);
+        recording.dispatch(Cells { count, cell_size, key_mask, cloths, points, keys, values }, count);
+        let sorted = hash.record(recording);
+        let find = Pairs {
+            count,
+            stride: probes.len() as u32 / 2,
+            cell_size,
+            key_mask,
+            duration: self.schedule.round() as f32,
+            knots,
+            points,
+            cloths,
+            drives,
+            pairs,
+            hashed_keys: &sorted.keys,
+            hashed_items: &sorted.values,
+            cell_starts: &hash.starts,
+        };
+        recording.dispatch(find, count);
+    }
+
+    /// `time` is since the start of the step.
+    fn record_slow_forces(&self, recording: &mut Recording, bodies: &BodyBuffers, time: f64) {
+        let ClothBuffers { cloths, block_cloths, facets, corners, points, air, forces, drives, probes, .. } =
+            &self.buffers;
+        let (dt, time, duration) = (self.schedule.dt as f32, time as f32, self.schedule.stage() as f32);
+        let (count, progress) = (block_cloths.len() as u32 * BLOCK, &bodies.progress);
+        recording.dispatch(
+            Facets { count, dt, time, duration, cloths, block_cloths, facets, points, air, forces, progress },
+            count,
+        );
+        let (gravity, count, probed) = (self.gravity.as_vec3(), points.len() as u32, probes.len() as u32 / 2);
+        let lead = Substep::LEAD * duration / self.shared_substeps.max(1) as f32;
+        recording
+            .dispatch(Gather { gravity, count, probed, lead, cloths, corners, points, forces, drives, probes }, count);
+    }
+
+    /// `start` is since the start of the round.
+    fn record_substeps(&self, recording: &mut Recording, start: f64) {
+        let ClothBuffers { cloths, corners, cuts, points, drives, contacts, probes, pairs, .. } = &self.buffers;
+        let (contacts, count, stage) = (&*contacts.borrow(), probes.len() as u32 / 2, self.schedule.stage());
+        for substep in 0..self.shared_substeps {
+            let dt = stage / f64::from(self.shared_substeps);
+            let (source, is_last) = (substep % 2 * count, u32::from(substep + 1 == self.shared_substeps));
+            let (sink, time, dt) = (count - source, (start + f64::from(substep) * dt) as f32, dt as f32);
+            let advance = Substep {
+                count,
+                source,
+                sink,
+                is_last,
+                time,
+                dt,
+                cloths,
+                corners,
+                cuts,
+                points,
+                drives,
+                contacts,
+                probes,
+                pairs,
+            };
+            recording.dispatch(advance, count);
+        }
+        if self.has_residents {
+            let (count, time, duration) = (cloths.len() as u32, start as f32, stage as f32);
+            recording.dispatch_workgroups(
+                Resident { count, time, duration, cloths, corners, cuts, points, drives, contacts },
+                count,
+            );
+        }
+        let work = self.pieces.iter().map(|piece| u64::from(piece.substeps) * piece.fabric.positions.len() as u64);
+        recording.account(OPERATIONS * work.sum::<u64>());
+    }
+
+    fn record_reactions(&self, recording: &mut Recording, attached: &Mounts, bodies: &BodyBuffers, share: f32) {
+        let ClothBuffers { cloths, corners, points, drives, contacts, .. } = &self.buffers;
+        let BodyBuffers { masses, velocities, progress, .. } = bodies;
+        let Mounts { ref mounts, ref proxies, ref sums, units, track_count: first_body, .. } = *attached;
+        let (count, contacts) = (points.len() as u32, &*contacts.borrow());
+        let push = PushBack {
+            units,
+            share,
+            count,
+            first_body,
+            cloths,
+            corners,
+            points,
+            drives,
+            contacts,
+            mounts,
+            masses,
+            sums,
+        };
+        recording.dispatch(push, count);
+        let (fall, dt) = ((self.gravity * self.schedule.round()).as_vec3(), self.schedule.dt as f32);
+        let (half_round, count) = (0.5 / self.schedule.rounds as f32, bodies.capacity());
+        let react = React {
+            units,
+            fall,
+            share,
+            half_round,
+            dt,
+            count,
+            first_body,
+            masses,
+            sums,
+            proxies,
+            mounts,
+            velocities,
+            progress,
+        };
+        recording.dispatch(react, count);
+    }
+}

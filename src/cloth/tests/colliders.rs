@@ -1,0 +1,143 @@
+//! Cloth against shapes, and the push that it gives back.
+
+use glam::DQuat;
+use rand::Rng;
+
+use super::*;
+use crate::gpu::testing::gpu_tests;
+use crate::testing::{box_corners, box_mesh, point_in_cube, random};
+
+fn corners_pinned(side: u32, keys: Value) -> Value {
+    let pins = json!({ "pins": [0, side - 1, side * (side - 1), side * side - 1] });
+    sheet([1.0, 1.0], [side, side], with(pins, keys))
+}
+
+gpu_tests! {
+    async fn a_patch_holds_on_a_gentle_slope_and_slides_on_a_steep_one(gpu) {
+        // The two surfaces' frictions combine to 0.4.
+        for (tangent, self_collision) in [(0.38f64, false), (0.38, true), (0.42, false), (0.7, true)] {
+            let (angle, turn) = (tangent.atan(), DQuat::from_rotation_z(tangent.atan()));
+            let keys = json!({
+                "rotation": turn, "position": turn * DVec3::Y * 0.004, "friction": 0.8, "selfCollision": self_collision,
+            });
+            let slope = ground(json!({ "rotation": turn, "friction": 0.2 }));
+            let mut world = start(gpu, json!({ "cloths": [sheet([0.5, 0.5], [5, 5], keys)], "bodies": [slope] })).await;
+            let slid = -(turn.inverse() * mean(&after(&mut world, 60).await.positions)).x;
+            match G * (angle.sin() - 0.4 * angle.cos()) / 2.0 {
+                ..0.0 => assert!(slid.abs() < 1e-4, "it crept by {slid}"),
+                expected => assert_near("the slide", slid, expected, 0.02),
+            }
+        }
+    }
+
+    async fn cloth_rests_on_every_kind_of_shape(gpu) {
+        let size = DVec3::new(0.5, 0.4, 0.5);
+        let shapes = [
+            json!({ "sphere": 0.2 }),
+            json!({ "capsule": { "radius": 0.15, "height": 0.4 } }),
+            json!({ "box": size }),
+            json!({ "hull": { "points": box_corners(size) } }),
+            json!({ "mesh": box_mesh(size) }),
+            json!({ "compound": [{ "shape": { "sphere": 0.1 } }, { "shape": { "box": [0.3, 0.2, 0.3] }, "position": [0, 0.1, 0] }] }),
+        ];
+        let at = |index: usize, height: f64| json!([3 * index, height, 0]);
+        let body = |(index, shape)| json!({ "shape": shape, "motion": "fixed", "position": at(index, 0.0), "friction": 1 });
+        let bodies: Vec<_> = shapes.iter().enumerate().map(body).collect();
+        let cloths: Vec<_> = (0..6).map(|index| sheet([0.8, 0.8], [11, 11], json!({ "position": at(index, 0.3) }))).collect();
+        let state = after(&mut start(gpu, json!({ "cloths": cloths, "bodies": bodies })).await, 50).await;
+        for (shape, cloth) in shapes.iter().zip(state.positions.chunks(121)) {
+            assert!((0.203..0.215).contains(&cloth[60].y) && cloth[0].y < 0.1, "{shape}: {} {}", cloth[60], cloth[0]);
+        }
+    }
+
+    async fn the_grid_misses_no_contact(gpu) {
+        for count in [1, 32, 33, 200, 1100] {
+            // Small balls all but touch some of the vertices. Others are strewn about, in and out of reach.
+            let mut random = random(count);
+            let cloth = sheet([1.0, 1.0], [40, 40], json!({ "thickness": 0.02, "stretchStiffness": 10 }));
+            let rest = load(json!({ "dt": 1, "cloths": [cloth] })).cloths[0].mesh.positions.clone();
+            let mut centre = |index| match index % 3 {
+                2 => point_in_cube(&mut random) * DVec3::new(1.0, 0.3, 1.0),
+                _ => rest[random.random_range(0..rest.len())] + DVec3::Y * if index % 2 == 0 { 0.025 } else { -0.025 },
+            };
+            let centres: Vec<_> = (0..count).map(&mut centre).collect();
+            let ball = |centre| json!({ "shape": { "sphere": 0.01 }, "motion": "fixed", "position": centre });
+            let bodies: Vec<_> = centres.iter().map(ball).collect();
+            let mut world = start(gpu, json!({ "dt": 1e-5, "gravity": [0, 0, 0], "cloths": [cloth], "bodies": bodies })).await;
+            world.step(1).unwrap();
+            let buffers = &world.cloths().unwrap().0.buffers;
+            let (drives, contacts) = (gpu.read(&buffers.drives), gpu.read(&buffers.contacts.borrow()));
+            let (drives, contacts, mut touching) = (drives.await.unwrap(), contacts.await.unwrap(), 0);
+            for (vertex, position) in rest.iter().enumerate() {
+                let mut near: Vec<_> = centres.iter().filter(|centre| centre.distance(*position) < 0.03).collect();
+                near.sort_by(|a, b| a.distance(*position).total_cmp(&b.distance(*position)));
+                let found = &contacts[3 * vertex..][..drives[vertex].contact_count as usize];
+                for centre in near.iter().take(3) {
+                    let normal = (*position - **centre).normalize().as_vec3();
+                    assert!(found.iter().any(|it| it.normal.distance(normal) < 1e-3), "vertex {vertex} of {count} misses {centre}");
+                    touching += 1;
+                }
+            }
+            assert!(touching >= count / 2);
+        }
+    }
+
+    async fn a_fast_thin_capsule_does_not_pass_through(gpu) {
+        // It lies between two rows of vertices, and is much thinner than their spacing.
+        for (side, self_collision) in [(8, false), (16, true)] {
+            let capsule = json!({
+                "shape": { "capsule": { "radius": 0.01, "height": 1.6 } }, "motion": "kinematic",
+                "rotation": DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2), "position": [0, -0.47, 0.01], "velocity": [0, 20, 0],
+            });
+            let cloth = sheet([1.0, 1.0], [side, side], json!({ "selfCollision": self_collision }));
+            let state = after(&mut start(gpu, json!({ "cloths": [cloth], "bodies": [capsule] })).await, 4).await;
+            let (capsule, side) = (-0.47 + 20.0 * 4.0 / 60.0, side as usize);
+            for column in 0..side {
+                let top = state.positions.iter().skip(column).step_by(side).map(|it| it.y).fold(f64::MIN, f64::max);
+                assert!(top > capsule - 0.5 / side as f64, "column {column} is at {top}, behind {capsule}");
+            }
+        }
+    }
+
+    async fn a_coarse_sheet_hangs_on_a_rod_and_on_a_point(gpu) {
+        let rod = json!({ "capsule": { "radius": 0.004, "height": 2 } });
+        for (shape, position) in [(rod, [0.0, 0.0, 0.0]), (json!({ "sphere": 0.01 }), [0.02, 0.0, -0.01])] {
+            let turn = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_2);
+            let body = json!({ "shape": shape, "motion": "fixed", "rotation": turn, "position": position, "friction": 2 });
+            let cloth = sheet([1.0, 1.0], [8, 8], json!({ "position": [0, 0.05, 0], "friction": 2, "damping": 2 }));
+            let state = after(&mut start(gpu, json!({ "cloths": [cloth], "bodies": [body] })).await, 90).await;
+            let top = state.positions.iter().map(|it| it.y).fold(f64::MIN, f64::max);
+            assert!(top > -0.01 && mean(&state.positions).y < -0.1, "{shape}: {top}, {}", mean(&state.positions));
+        }
+    }
+
+    async fn a_sheet_catches_a_ball(gpu) {
+        for mass in [0.002, 0.2, 3.0] {
+            let ball = json!({ "shape": { "sphere": 0.12 }, "mass": mass, "position": [0.02, 0.5, 0.01], "damping": 3 });
+            let mut world = start(gpu, json!({ "cloths": [corners_pinned(11, json!({ "damping": 3 }))], "bodies": [ball] })).await;
+            let state = after(&mut world, 150).await;
+            let ball = world.read_bodies().await.unwrap().states[0];
+            let gap = state.positions.iter().map(|it| it.distance(ball.position) - 0.12).fold(f64::MAX, f64::min);
+            println!("{mass}: {ball:?} {gap}");
+            assert!((-0.3..0.12).contains(&ball.position.y) && ball.velocity.y.abs() < 0.1, "{mass}: {ball:?}");
+            assert!((0.0..0.03).contains(&gap), "{mass}: {gap}");
+        }
+    }
+
+    async fn a_ball_and_a_free_sheet_share_their_momentum(gpu) {
+        let ball = json!({ "shape": { "sphere": 0.15 }, "mass": 0.4, "position": [0, 0.3, 0], "velocity": [0, -3, 0] });
+        let cloth = sheet([1.0, 1.0], [13, 13], json!({}));
+        let mut world = start(gpu, json!({ "gravity": [0, 0, 0], "cloths": [cloth], "bodies": [ball] })).await;
+        world.step(40).unwrap();
+        assert_near("the momentum", world.read_diagnostics().await.unwrap().totals.momentum.y, -1.2, 0.03);
+        assert!(world.read_bodies().await.unwrap().states[0].velocity.y > -2.5);
+    }
+
+    async fn groups_and_new_bodies_count(gpu) {
+        let ghost = ground(json!({ "position": [0, -0.1, 0], "collidesWith": [1] }));
+        let mut world = start(gpu, json!({ "cloths": [sheet([1.0, 1.0], [4, 4], json!({}))], "bodies": [ghost] })).await;
+        world.step(5).unwrap();
+        world.add_body(&serde_json::from_value(ground(json!({ "position": [0, -0.5, 0] }))).unwrap()).unwrap();
+        assert_near("the height", mean(&after(&mut world, 40).await.positions).y, -0.496, 1e-3);
+    }
+}

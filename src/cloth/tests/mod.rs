@@ -1,0 +1,60 @@
+mod colliders;
+mod holds;
+mod material;
+
+use glam::DVec3;
+use serde_json::{Value, json};
+
+use crate::testing::load;
+use crate::{ClothState, Gpu, World};
+
+const G: f64 = 9.81;
+/// Turns a grid so that its first row is on top, and it faces +z.
+const UPRIGHT: [f64; 4] = [std::f64::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f64::consts::FRAC_1_SQRT_2];
+
+/// A grid that passes through itself, with further keys.
+fn sheet(size: [f64; 2], vertices: [u32; 2], keys: Value) -> Value {
+    with(json!({ "mesh": { "grid": { "size": size, "vertices": vertices } }, "selfCollision": false }), keys)
+}
+
+fn with(mut object: Value, keys: Value) -> Value {
+    keys.as_object().unwrap().iter().for_each(|(key, value)| object[key] = value.clone());
+    object
+}
+
+fn first(count: u32) -> Vec<u32> {
+    (0..count).collect()
+}
+
+/// At 60 Hz and under the Earth's gravity, unless the scene says otherwise.
+async fn start(gpu: &Gpu, scene: Value) -> World {
+    World::new(&load(with(json!({ "dt": 1.0 / 60.0, "gravity": [0, -G, 0] }), scene)), gpu).await.unwrap()
+}
+
+async fn after(world: &mut World, steps: u32) -> ClothState {
+    world.step(steps).unwrap();
+    world.read_cloths().await.unwrap()
+}
+
+fn mean(vectors: &[DVec3]) -> DVec3 {
+    vectors.iter().sum::<DVec3>() / vectors.len() as f64
+}
+
+fn furthest(a: &[DVec3], b: &[DVec3]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max)
+}
+
+fn ground(keys: Value) -> Value {
+    with(json!({ "shape": { "plane": [0, 1, 0] }, "motion": "fixed" }), keys)
+}
+
+/// The longest edge between neighbours in the rows of a grid, over its length at rest.
+fn worst_stretch(positions: &[DVec3], columns: usize, spacing: f64) -> f64 {
+    positions.iter().zip(&positions[columns..]).map(|(a, b)| a.distance(*b) / spacing).fold(0.0, f64::max)
+}
+
+#[track_caller]
+fn assert_near(what: &str, found: f64, expected: f64, share: f64) {
+    println!("{what}: {found} for {expected}");
+    assert!((found / expected - 1.0).abs() <= share, "{what} is {found}, not within {share} of {expected}");
+}

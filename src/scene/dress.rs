@@ -1,0 +1,290 @@
+//! Loading cloths: their meshes, and what each vertex is tied to.
+
+use std::sync::Arc;
+
+use glam::{DMat4, DQuat, DVec2, DVec3};
+
+use super::cloth::check_cloth_size;
+use super::{Assets, Cloth, ClothGrid, ClothMesh, Follow, LoadedScene, MeshSource, Named, Pin, PinGroup, Region};
+use crate::formats::mesh::{Influence, Mesh};
+use crate::{Error, Result};
+
+/// A cloth with its files read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadedCloth {
+    /// The entry.
+    pub cloth: Cloth,
+    /// Its shape at rest, before it is turned and placed. Cloths from one source share it.
+    pub mesh: Arc<Mesh>,
+    /// The bytes of its image.
+    pub texture: Option<Arc<[u8]>>,
+    /// What it follows as a whole.
+    pub frame: Carrier,
+    /// The vertices that are pinned or limited. Of two ties on one vertex, the later counts.
+    pub ties: Vec<Tie>,
+}
+
+/// Something that moves cloth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carrier {
+    /// The cloth's own frame, which stays put unless it is moved.
+    Own,
+    /// A body, by its place in the loaded scene.
+    Body(usize),
+    /// A figure, and one of its bones.
+    Bone(usize, usize),
+}
+
+/// Holds a vertex near to where a blend of carriers takes it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tie {
+    /// Its index in the mesh.
+    pub vertex: u32,
+    /// The carriers, with weights that add up to 1.
+    pub carriers: [(Carrier, f32); 4],
+    /// Zero for a pin.
+    pub max_distance: Option<f64>,
+}
+
+impl LoadedCloth {
+    /// Where a point of the mesh starts in the scene.
+    pub fn place(&self, point: DVec3) -> DVec3 {
+        self.cloth.position + self.cloth.rotation * point
+    }
+}
+
+/// What a [`Follow`] names.
+#[derive(Clone, Copy)]
+enum Leader {
+    Rigid(Carrier),
+    Skin(usize),
+}
+
+impl LoadedScene {
+    /// Loads the scene's cloths, once its bodies and figures are loaded.
+    pub(super) fn dress(&self, assets: &Assets) -> Result<Vec<LoadedCloth>> {
+        let (mut cloths, mut vertices) = (Vec::<LoadedCloth>::new(), 0);
+        let mut meshes: Vec<(&ClothMesh, Arc<Mesh>)> = Vec::new();
+        for (index, cloth) in self.scene.cloths.iter().enumerate() {
+            let path = format!("cloths[{index}]");
+            let known = meshes.iter().position(|(source, _)| **source == cloth.mesh);
+            if known.is_none() {
+                meshes.push((&cloth.mesh, Arc::new(cloth.mesh.load(&format!("{path}.mesh"), assets)?)));
+            }
+            let mesh = meshes[known.unwrap_or(meshes.len() - 1)].1.clone();
+            vertices += mesh.positions.len();
+            check_cloth_size(vertices, "cloths")?;
+            let texture = match (&cloth.texture, cloths.iter().find(|other| other.cloth.texture == cloth.texture)) {
+                (None, _) => mesh.texture.clone(),
+                (Some(_), Some(twin)) => twin.texture.clone(),
+                (Some(name), None) => Some(assets.get(name)?.into()),
+            };
+            let cloth = Cloth { rotation: cloth.rotation.normalize(), ..cloth.clone() };
+            let mut loaded = LoadedCloth { cloth, mesh, texture, frame: Carrier::Own, ties: Vec::new() };
+            self.tie(&mut loaded, &path)?;
+            cloths.push(loaded);
+        }
+        Ok(cloths)
+    }
+
+    fn tie(&self, loaded: &mut LoadedCloth, path: &str) -> Result<()> {
+        let leader = self.leader(loaded.cloth.follow.as_ref(), path)?.unwrap_or(Leader::Rigid(Carrier::Own));
+        let (mut own_skin, every_vertex) = (None, 0..loaded.mesh.positions.len() as u32);
+        loaded.frame = match leader {
+            Leader::Rigid(carrier) => carrier,
+            Leader::Skin(figure) => {
+                own_skin = self.put_on(loaded, figure, path)?.map(|influences| (figure, influences));
+                Carrier::Bone(figure, self.figures[figure].rig.root())
+            }
+        };
+        let cloth = &loaded.cloth;
+        let mut ties = Vec::new();
+        let mut hold = |vertices: Vec<u32>, leader, max_distance: &dyn Fn(u32) -> Option<f64>| {
+            let carriers = self.carriers(loaded, &vertices, leader, own_skin.as_ref());
+            let tie = |(vertex, carriers)| Tie { vertex, carriers, max_distance: max_distance(vertex) };
+            ties.extend(vertices.into_iter().zip(carriers).map(tie));
+        };
+        if cloth.max_distance.is_some() || cloth.backstop.is_some() {
+            let paint = cloth.max_distance_paint.map(|_| colors(loaded, &format!("{path}.maxDistancePaint")));
+            let paint = cloth.max_distance_paint.zip(paint.transpose()?);
+            let share =
+                |vertex| paint.map_or(1.0, |(channel, colors)| colors[vertex as usize][channel as usize].max(0.0));
+            hold(every_vertex.collect(), leader, &|vertex| {
+                cloth.max_distance.map(|most| most * f64::from(share(vertex)))
+            });
+        }
+        let mut singles = Vec::new();
+        for (index, pin) in cloth.pins.iter().enumerate() {
+            let path = || format!("{path}.pins[{index}]");
+            match pin {
+                Pin::Vertex(vertex) => singles.push(vertex_in_range(loaded, *vertex, path)?),
+                Pin::Group(group) => {
+                    let own_leader = self.leader(group.follow.as_ref(), &path())?;
+                    hold(group.choose(loaded, &path())?, own_leader.unwrap_or(leader), &|_| Some(0.0));
+                }
+            }
+        }
+        hold(singles, leader, &|_| Some(0.0));
+        loaded.ties = ties;
+        Ok(())
+    }
+
+    fn leader(&self, follow: Option<&Follow>, path: &str) -> Result<Option<Leader>> {
+        let Some(Follow { body, figure, bone }) = follow else { return Ok(None) };
+        let place = |key| format!("{path}.follow{key}");
+        Ok(Some(match (body, figure.is_some() || bone.is_some()) {
+            (Some(body), false) => {
+                let names = self.bodies.iter().map(|body| body.kind.body.name.as_deref());
+                Leader::Rigid(Carrier::Body(body.find(names, "bodies", &place(".body"))?))
+            }
+            (None, true) => {
+                let names = self.figures.iter().map(|it| it.figure.name.as_deref());
+                let figure = figure.as_ref().unwrap_or(&Named::Index(0)).find(names, "figures", &place(".figure"))?;
+                let bone =
+                    bone.as_ref().map(|bone| self.figures[figure].find_bone(bone, &place(".bone"))).transpose()?;
+                bone.map_or(Leader::Skin(figure), |bone| Leader::Rigid(Carrier::Bone(figure, bone)))
+            }
+            _ => return Err(Error::input(place(""), "needs either a body, or a figure or bone")),
+        }))
+    }
+
+    /// Poses a garment that has a skin of its own on the figure's bones of the same names, and gives its influences.
+    fn put_on(&self, loaded: &mut LoadedCloth, figure: usize, path: &str) -> Result<Option<Vec<Influence>>> {
+        let (Some(rig), figure) = (loaded.mesh.rig.clone(), &self.figures[figure]) else { return Ok(None) };
+        if loaded.cloth.position != DVec3::ZERO || loaded.cloth.rotation != DQuat::IDENTITY {
+            return Err(Error::input(path, "is placed by its skin, so it takes no position or rotation"));
+        }
+        let place = format!("{path}.mesh");
+        let named = |(index, name): (usize, Option<String>)| name.map_or(Named::Index(index), Named::Name);
+        let names = rig.bones.iter().map(|bone| bone.name.clone()).enumerate().map(named);
+        let bones = names.map(|name| figure.find_bone(&name, &place)).collect::<Result<Vec<_>>>()?;
+        let (poses, shrink) = (figure.bone_matrices(0.0), 1.0 / loaded.cloth.mesh.scale.unwrap_or(1.0));
+        let skin: Vec<DMat4> = std::iter::zip(&bones, &rig.bones).map(|(&at, own)| poses[at] * own.from_mesh).collect();
+        let mesh = Arc::make_mut(&mut loaded.mesh);
+        for (position, influence) in mesh.positions.iter_mut().zip(&rig.influences) {
+            *position = influence.blend(&skin).transform_point3(*position * shrink);
+        }
+        let renumber = |it: &Influence| Influence { bones: it.bones.map(|bone| bones[bone as usize] as u32), ..*it };
+        Ok(Some(rig.influences.iter().map(renumber).collect()))
+    }
+
+    fn carriers(
+        &self,
+        loaded: &LoadedCloth,
+        vertices: &[u32],
+        leader: Leader,
+        own_skin: Option<&(usize, Vec<Influence>)>,
+    ) -> Vec<[(Carrier, f32); 4]> {
+        let on =
+            |figure, it: &Influence| [0, 1, 2, 3].map(|k| (Carrier::Bone(figure, it.bones[k] as usize), it.weights[k]));
+        match (leader, own_skin) {
+            (Leader::Rigid(carrier), _) => vec![[1.0, 0.0, 0.0, 0.0].map(|weight| (carrier, weight)); vertices.len()],
+            (Leader::Skin(figure), Some((wearer, influences))) if figure == *wearer => {
+                vertices.iter().map(|&vertex| on(figure, &influences[vertex as usize])).collect()
+            }
+            (Leader::Skin(_), _) if vertices.is_empty() => Vec::new(),
+            (Leader::Skin(index), _) => {
+                let figure = &self.figures[index];
+                let (poses, influences) = (figure.skin_matrices(0.0), &figure.rig.influences);
+                let posed = |(at, it): (&DVec3, &Influence)| (it.blend(&poses).transform_point3(*at), *it);
+                let mut skin: Vec<_> = figure.mesh.positions.iter().zip(influences).map(posed).collect();
+                skin.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+                let start = |vertex: &u32| loaded.place(loaded.mesh.positions[*vertex as usize]);
+                vertices.iter().map(|vertex| on(index, &nearest_influence(&skin, start(vertex)))).collect()
+            }
+        }
+    }
+}
+
+/// Searches up and down a skin that is sorted by height.
+fn nearest_influence(skin: &[(DVec3, Influence)], point: DVec3) -> Influence {
+    let (below, above) = skin.split_at(skin.partition_point(|it| it.0.y < point.y));
+    let mut nearest = (f64::INFINITY, skin[0].1);
+    for side in [&mut below.iter().rev() as &mut dyn Iterator<Item = _>, &mut above.iter()] {
+        for &(position, influence) in side {
+            if (position.y - point.y).powi(2) >= nearest.0 {
+                break;
+            } else if position.distance_squared(point) < nearest.0 {
+                nearest = (position.distance_squared(point), influence);
+            }
+        }
+    }
+    nearest.1
+}
+
+fn colors<'a>(loaded: &'a LoadedCloth, place: &str) -> Result<&'a [[f32; 3]]> {
+    let colors = Some(&loaded.mesh.colors[..]).filter(|colors| !colors.is_empty());
+    colors.ok_or_else(|| Error::input(place, "needs vertex colours, and the mesh has none"))
+}
+
+fn vertex_in_range(loaded: &LoadedCloth, vertex: u64, place: impl Fn() -> String) -> Result<u32> {
+    let count = loaded.mesh.positions.len();
+    if vertex >= count as u64 {
+        return Err(Error::input(place(), format!("vertex {vertex} is out of range: the mesh has {count}, from 0")));
+    }
+    Ok(vertex as u32)
+}
+
+impl PinGroup {
+    fn choose(&self, loaded: &LoadedCloth, path: &str) -> Result<Vec<u32>> {
+        let listed = self.vertices.iter().map(|&vertex| vertex_in_range(loaded, vertex, || format!("{path}.vertices")));
+        let mut chosen = listed.collect::<Result<Vec<_>>>()?;
+        if let Some(Region { min, max }) = self.region {
+            // A face of the box may pass exactly through vertices.
+            let slack = 1e-9 * min.abs().max(max.abs()).min(DVec3::splat(1e3)).max_element();
+            let is_inside = |point: DVec3| point.clamp(min.min(max), max.max(min)).distance(point) <= slack;
+            let starts = loaded.mesh.positions.iter().map(|position| loaded.place(*position));
+            chosen.extend((0..).zip(starts).filter(|it| is_inside(it.1)).map(|it| it.0));
+        }
+        if let Some(channel) = self.painted {
+            let is_painted = |color: &[f32; 3]| color[channel as usize] > 0.5 && color.iter().any(|part| *part < 0.5);
+            chosen.extend((0..).zip(colors(loaded, path)?).filter(|it| is_painted(it.1)).map(|it| it.0));
+        }
+        if chosen.is_empty() { Err(Error::input(path, "chooses no vertex")) } else { Ok(chosen) }
+    }
+}
+
+impl ClothMesh {
+    fn load(&self, path: &str, assets: &Assets) -> Result<Mesh> {
+        let Self { grid, file, points, triangles, scale } = self.clone();
+        let mesh = match grid {
+            Some(grid) => ClothGrid { size: grid.size * scale.unwrap_or(1.0), ..grid }.mesh(),
+            None => MeshSource { file, points, triangles, scale }.load(path, assets)?,
+        };
+        let place = self.file.as_ref().map_or(path.into(), |file| format!("{path} ({file})"));
+        if mesh.triangles.is_empty() {
+            return Err(Error::input(place, "has no triangles"));
+        }
+        let (low, high) =
+            crate::shapes::bounds(mesh.triangles.as_flattened().iter().map(|&at| mesh.positions[at as usize]));
+        let farthest = mesh.positions.iter().fold(0.0, |most, position| position.abs().max_element().max(most));
+        match low.distance(high) {
+            1e-4..1e6 if farthest < 1e9 => Ok(mesh),
+            size => {
+                Err(Error::input(place, format!("is {size:e} across, and cloth must be from 1e-4 to 1e6, within 1e9")))
+            }
+        }
+    }
+}
+
+impl ClothGrid {
+    /// Facing up. The diagonals make a herringbone, which favours neither bias.
+    fn mesh(self) -> Mesh {
+        let [columns, rows] = self.vertices;
+        let share = |vertex: u32| DVec2::new((vertex % columns).into(), (vertex / columns).into());
+        let share = |vertex| share(vertex) / DVec2::new((columns - 1).into(), (rows - 1).into());
+        let position = |vertex| ((share(vertex) - 0.5) * self.size).extend(0.0);
+        let cells = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| (row, column + columns * row)));
+        let halves = |(row, a): (u32, u32)| {
+            let (b, c, d) = (a + 1, a + columns, a + columns + 1);
+            if row % 2 == 0 { [[a, c, d], [a, d, b]] } else { [[a, c, b], [b, c, d]] }
+        };
+        let triangles: Vec<_> = cells.flat_map(halves).collect();
+        Mesh {
+            positions: (0..columns * rows).map(position).map(|it| DVec3::new(it.x, 0.0, it.y)).collect(),
+            uvs: triangles.iter().map(|triangle| triangle.map(|vertex| share(vertex).as_vec2())).collect(),
+            triangles,
+            ..Mesh::default()
+        }
+    }
+}
