@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
         tile[lane] = bodies[start + lane];
         workgroupBarrier();
         for (var j = 0u; j < TILE; j++) {
-            sum = add_pull(sum, separate(position, softening, tile[j].xyz, softening), tile[j].w, 1.0, false);
+            sum = add_pull(sum, separate(position, softening, tile[j].xyz, softening), tile[j].w, false);
         }
         workgroupBarrier();
     }

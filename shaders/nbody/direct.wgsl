@@ -60,7 +60,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
                 for (var k = 0u; k < HELD; k++) {
                     let pair = separate(held[k].xyz, held[k].w, source.xyz, tile_softenings[slot]);
                     let is_self = start + slot == first + k * QUARTER + column;
-                    sums[k] = add_pull(sums[k], pair, source.w, 1.0, is_self);
+                    sums[k] = add_pull(sums[k], pair, source.w, is_self);
                 }
             }
         }

@@ -52,8 +52,14 @@ fn separate(body: vec3f, own_softening: f32, other: vec3f, other_softening: f32)
     return Separation(offset, inverse * inverse * inverse, depth_of(square, inverse));
 }
 
-// Adds the pull of `mass` to a running acceleration and potential. A negative sign gives the reaction.
-fn add_pull(sum: vec4f, pair: Separation, mass: f32, sign: f32, is_self: bool) -> vec4f {
-    let acceleration = fma(pair.offset, vec3f(sign * mass * pair.inverse_cube), sum.xyz);
+// Adds the other body's pull to a running acceleration and potential.
+fn add_pull(sum: vec4f, pair: Separation, mass: f32, is_self: bool) -> vec4f {
+    let acceleration = fma(pair.offset, vec3f(mass * pair.inverse_cube), sum.xyz);
     return vec4f(acceleration, select(sum.w, sum.w - mass * pair.depth, POTENTIAL && !is_self));
+}
+
+// The same for the pull on the other body. It starts at z, where `add_pull` ends, so that the GPU reuses an operand.
+fn add_reaction(sum: vec4f, pair: Separation, mass: f32) -> vec4f {
+    let acceleration = fma(pair.offset.zyx, vec3f(-mass * pair.inverse_cube), sum.zyx).zyx;
+    return vec4f(acceleration, select(sum.w, sum.w - mass * pair.depth, POTENTIAL));
 }

@@ -1,40 +1,58 @@
 // The direct sum with each pair evaluated once, by Newton's third law.
 //
-// Blocks of bodies meet as in a round-robin tournament. A block plays one match a round, and rounds that run together
-// write to different layers, so no two workgroups touch one sum: no atomics, and the same bits on every run.
-//
-// Within a match, a thread holds eight bodies of the home block. A subgroup's lanes read different visitors, and each
-// visitor's reaction travels round the subgroup with it, one shuffle a step.
+// A workgroup holds a block of bodies, eight a thread, and meets a share of the bodies that follow it, half-way round.
+// A subgroup's lanes read different visitors, and each visitor's reaction travels round the subgroup with it, one
+// shuffle a step. Workgroups add their results to exact sums, so every run gives the same bits.
 
 import package::lib::grid::workgroup_index;
-import package::nbody::pair::{MIXED, POTENTIAL, add_pull, from_tile, separate, softening_of, to_tile};
+import package::nbody::exact::{LIMBS, carry_of, limb_index, split_term};
+import package::nbody::pair::{MIXED, POTENTIAL, add_pull, add_reaction, from_tile, separate, softening_of, to_tile};
 
 const THREADS = 128u;
 const HELD = 8u;
 const BLOCK = THREADS * HELD;
+const UNROLL = 2u;
 
 struct Params {
     count: u32,
     softening: f32,
-    // Odd, so that in each round exactly one block plays itself.
+    // Odd, so that of any two blocks exactly one is less than half-way round from the other.
     blocks: u32,
-    first_round: u32,
-    rounds: u32,
-    first_match: u32,
+    // A workgroup meets this many visitors: a whole number of tiles that divides a block.
+    share: u32,
+    // This dispatch's meetings. They are numbered by the visitors' place after the block, then by the block.
+    first_meeting: u32,
+    end_meeting: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> bodies: array<vec4f>;
-@group(0) @binding(2) var<storage, read_write> pulls: array<vec4f>;
+@group(0) @binding(2) var<storage, read_write> limbs: array<atomic<i32>>;
 
-var<workgroup> visitors: array<vec4f, THREADS>;
-var<workgroup> visitor_softenings: array<f32, THREADS>;
+// Each subgroup's run of visitors is there twice, so that reading round it never wraps.
+var<workgroup> visitors: array<vec4f, 2u * THREADS>;
+var<workgroup> visitor_softenings: array<f32, 2u * THREADS>;
 var<workgroup> reactions: array<vec4f, THREADS>;
 
 // A last, partial block is padded with massless copies.
 fn padded_body(index: u32) -> vec4f {
     let body = bodies[min(index, params.count - 1u)];
     return vec4f(body.xyz, select(0.0, body.w, index < params.count));
+}
+
+fn deposit(body: u32, pull: vec4f) {
+    if body >= params.count {
+        return;
+    }
+    for (var component = 0u; component < select(3u, 4u, POTENTIAL); component++) {
+        var term = split_term(pull[component]);
+        while (term.low | term.high) != 0 && term.limb < LIMBS {
+            let before = atomicAdd(&limbs[limb_index(body, params.count, component, term.limb)], term.low);
+            term.low = term.high + carry_of(before, term.low);
+            term.high = 0;
+            term.limb++;
+        }
+    }
 }
 
 @compute @workgroup_size(THREADS)
@@ -44,15 +62,13 @@ fn main(
     @builtin(subgroup_invocation_id) lane: u32,
     @builtin(subgroup_size) lanes: u32,
 ) {
-    let layer = workgroup_index(id, THREADS) % params.rounds;
-    let reach = params.first_match + workgroup_index(id, THREADS) / params.rounds;
-    let round = params.first_round + layer;
-    let home = (round + reach) % params.blocks * BLOCK;
-    let away = (round + params.blocks - reach) % params.blocks * BLOCK;
-    if max(home, away) >= params.count {
+    let meeting = params.first_meeting + workgroup_index(id, THREADS);
+    let home = meeting % params.blocks * BLOCK;
+    let reach = meeting / params.blocks * params.share;
+    let away = (home + reach) % (params.blocks * BLOCK);
+    if meeting >= params.end_meeting || max(home, away) >= params.count {
         return;
     }
-    let layer_start = layer * params.count;
 
     var held: array<vec4f, HELD>;
     var held_softenings: array<f32, HELD>;
@@ -62,43 +78,50 @@ fn main(
         held_softenings[k] = softening_of(min(home + k * THREADS + thread, params.count - 1u), params.softening);
     }
 
-    for (var start = away; start < min(away + BLOCK, params.count); start += THREADS) {
-        visitors[thread] = to_tile(padded_body(start + thread));
-        if MIXED {
-            visitor_softenings[thread] = softening_of(min(start + thread, params.count - 1u), params.softening);
+    // This equals `lanes`. A compiler that knew so would unroll the whole loop, which overflows the instruction cache.
+    let steps = min(lanes, params.share);
+    let own_run = thread - lane;
+    for (var start = away; start < min(away + params.share, params.count); start += THREADS) {
+        let loaded = to_tile(padded_body(start + thread));
+        for (var copy = 0u; copy < 2u; copy++) {
+            visitors[own_run + thread + copy * lanes] = loaded;
+            if MIXED {
+                visitor_softenings[own_run + thread + copy * lanes] = softening_of(min(start + thread, params.count - 1u), 0.0);
+            }
         }
         reactions[thread] = vec4f();
-        // The subgroups take turns at each run of visitors.
+        // The subgroups take turns at each run.
         for (var turn = 0u; turn < THREADS; turn += lanes) {
             workgroupBarrier();
-            let run = (thread - lane + turn) % THREADS;
+            let run = (own_run + turn) % THREADS;
             var reaction = reactions[run + lane];
-            for (var step = 0u; step < lanes; step++) {
-                let slot = run + ((lane + step) & (lanes - 1u));
-                let visitor = from_tile(visitors[slot]);
-                for (var k = 0u; k < HELD; k++) {
-                    let pair = separate(held[k].xyz, held_softenings[k], visitor.xyz, visitor_softenings[slot]);
-                    sums[k] = add_pull(sums[k], pair, visitor.w, 1.0, start + slot == home + k * THREADS + thread);
-                    reaction = add_pull(reaction, pair, held[k].w, -1.0, false);
-                }
-                let next_lane = (lane + 1u) & (lanes - 1u);
-                reaction = vec4f(subgroupShuffle(reaction.xyz, next_lane), reaction.w);
-                if POTENTIAL {
-                    reaction.w = subgroupShuffle(reaction.w, next_lane);
+            for (var step = 0u; step < steps; step += UNROLL) {
+                for (var substep = 0u; substep < UNROLL; substep++) {
+                    let slot = 2u * run + lane + step + substep;
+                    let visitor = from_tile(visitors[slot]);
+                    let origin = start + run + (lane + step + substep) % lanes;
+                    for (var k = 0u; k < HELD; k++) {
+                        let pair = separate(held[k].xyz, held_softenings[k], visitor.xyz, visitor_softenings[slot]);
+                        sums[k] = add_pull(sums[k], pair, visitor.w, origin == home + k * THREADS + thread);
+                        reaction = add_reaction(reaction, pair, held[k].w);
+                    }
+                    let next_lane = (lane + 1u) % lanes;
+                    reaction = vec4f(subgroupShuffle(reaction.xyz, next_lane), reaction.w);
+                    if POTENTIAL {
+                        reaction.w = subgroupShuffle(reaction.w, next_lane);
+                    }
                 }
             }
             reactions[run + lane] = reaction;
         }
         workgroupBarrier();
-        // A block that plays itself has met each pair from both sides.
-        if home != away && start + thread < params.count {
-            pulls[layer_start + start + thread] += reactions[thread];
+        // A block that meets itself has seen each pair from both sides.
+        if reach >= BLOCK {
+            deposit(start + thread, reactions[thread]);
         }
     }
 
     for (var k = 0u; k < HELD; k++) {
-        if home + k * THREADS + thread < params.count {
-            pulls[layer_start + home + k * THREADS + thread] += sums[k];
-        }
+        deposit(home + k * THREADS + thread, sums[k]);
     }
 }

@@ -6,92 +6,122 @@ use super::{Sources, Wanted};
 use crate::Result;
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::Pulls;
-use crate::shaders::nbody::{Direct, Symmetric};
+use crate::shaders::nbody::{Direct, Symmetric, SymmetricFinish};
 
 /// Layers of partial sums give a large GPU enough workgroups. Eight keep a body within 200 bytes.
-const MOST_LAYERS: u32 = 8;
-/// Below this, a tournament has too few matches to fill a GPU.
-const FEWEST_FOR_SYMMETRIC: u32 = 20_000;
-/// Longer dispatches would near the watchdog on a slow GPU.
-const PAIRS_PER_DISPATCH: u64 = 1 << 31;
+const MOST_LAYERS: u64 = 8;
+/// Below this there are too few blocks to fill a GPU.
+const FEWEST_FOR_SYMMETRIC: u32 = 10_000;
+/// With this many workgroups in a dispatch, little is lost while the last ones finish.
+const AMPLE_WORKGROUPS: u64 = 8192;
 const OPERATIONS_PER_PAIR: u64 = 16;
+const LIMBS_PER_BODY: usize = 4 * Symmetric::LIMBS as usize;
 
-/// How the direct sum is arranged.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DirectSum {
+pub(super) struct DirectSum {
+    arrangement: Arrangement,
+    pairs_per_dispatch: u64,
+}
+
+enum Arrangement {
     /// Each body feels each other. It runs everywhere.
-    OneSided,
-    /// Each pair once. It needs subgroups.
-    Symmetric,
+    OneSided { layers: u32 },
+    /// Each pair once, into exact sums. It needs subgroups.
+    Symmetric { limbs: Buffer<i32> },
 }
 
 impl DirectSum {
-    pub(super) fn fastest(gpu: &Gpu, count: u32) -> Self {
-        if gpu.info().subgroups && count >= FEWEST_FOR_SYMMETRIC { Self::Symmetric } else { Self::OneSided }
-    }
-
-    pub(super) fn pulls(gpu: &Gpu, count: u32, scale: f64) -> Result<Pulls> {
-        let room = gpu.info().largest_buffer / (size_of::<Vec4>() as u64 * u64::from(count.max(1)));
-        let layers = count.div_ceil(Direct::TILE).min(MOST_LAYERS).min(room.try_into().unwrap_or(u32::MAX));
-        Pulls::new(gpu, count, layers.max(1), scale)
-    }
-
-    pub(super) fn record(self, recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
-        match self {
-            Self::OneSided => one_sided(recording, sources, pulls, wanted),
-            Self::Symmetric => symmetric(recording, sources, &pulls.partials, pulls.layers, wanted),
+    pub fn fastest(gpu: &Gpu, count: u32) -> Result<Self> {
+        let limbs_fit = u64::from(count) * size_of::<[i32; LIMBS_PER_BODY]>() as u64 <= gpu.info().largest_buffer;
+        if gpu.info().subgroups && count >= FEWEST_FOR_SYMMETRIC && limbs_fit {
+            Self::symmetric(gpu, count)
+        } else {
+            Ok(Self::one_sided(gpu, count))
         }
     }
-}
 
-fn one_sided(recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
-    let (tiles, layers) = (sources.count.div_ceil(Direct::TILE), pulls.layers);
-    let workgroups = tiles * layers;
-    let pairs_per_tile = u64::from(workgroups.max(1)) * u64::from(Direct::TILE).pow(2);
-    let tiles_per_layer = tiles.div_ceil(layers).min((PAIRS_PER_DISPATCH / pairs_per_tile) as u32).max(1);
-    for first_tile in (0..tiles).step_by((tiles_per_layer * layers) as usize) {
-        let sum = Direct {
-            count: sources.count,
-            layers,
-            first_tile,
-            tiles_per_layer,
-            bodies: sources.bodies,
-            softening: sources.softening.shared,
-            softenings: &sources.softening.halves,
-            pulls: &pulls.partials,
-            potential: wanted == Wanted::Potentials,
-            mixed: sources.is_mixed(),
-        };
-        recording.dispatch_workgroups(sum, workgroups);
-        recording.account(pairs_per_tile * u64::from(tiles_per_layer) * OPERATIONS_PER_PAIR);
+    pub fn one_sided(gpu: &Gpu, count: u32) -> Self {
+        let room = gpu.info().largest_buffer / (size_of::<Vec4>() as u64 * u64::from(count.max(1)));
+        let layers = count.div_ceil(Direct::TILE).min(room.min(MOST_LAYERS) as u32).max(1);
+        Self::on(gpu, Arrangement::OneSided { layers })
     }
-}
 
-fn symmetric(recording: &mut Recording, sources: Sources, pulls: &Buffer<Vec4>, layers: u32, wanted: Wanted) {
-    let blocks = sources.count.div_ceil(Symmetric::BLOCK) | 1;
-    let (matches, pairs_per_match) = (blocks.div_ceil(2), u64::from(Symmetric::BLOCK).pow(2));
-    let matches_at_once = (PAIRS_PER_DISPATCH / pairs_per_match) as u32 / layers;
-    let matches_at_once = matches.div_ceil(matches.div_ceil(matches_at_once));
-    recording.clear(pulls);
-    for first_round in (0..blocks).step_by(layers as usize) {
-        let rounds = layers.min(blocks - first_round);
-        for first_match in (0..matches).step_by(matches_at_once as usize) {
-            let workgroups = rounds * matches_at_once.min(matches - first_match);
-            let sum = Symmetric {
+    pub fn symmetric(gpu: &Gpu, count: u32) -> Result<Self> {
+        let limbs = gpu.buffer("partial forces", LIMBS_PER_BODY * count as usize)?;
+        Ok(Self::on(gpu, Arrangement::Symmetric { limbs }))
+    }
+
+    fn on(gpu: &Gpu, arrangement: Arrangement) -> Self {
+        Self { arrangement, pairs_per_dispatch: gpu.info().operations_at_once() / OPERATIONS_PER_PAIR }
+    }
+
+    /// The layers that its [`Pulls`] must have.
+    pub fn layers(&self) -> u32 {
+        match self.arrangement {
+            Arrangement::OneSided { layers } => layers,
+            Arrangement::Symmetric { .. } => 1,
+        }
+    }
+
+    pub fn record(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, wanted: Wanted) {
+        let potential = wanted == Wanted::Potentials;
+        match &self.arrangement {
+            Arrangement::OneSided { .. } => self.record_one_sided(recording, sources, pulls, potential),
+            Arrangement::Symmetric { limbs } => {
+                self.record_meetings(recording, sources, limbs, potential);
+                let count = sources.count;
+                recording.dispatch(SymmetricFinish { count, limbs, pulls: &pulls.partials, potential }, count);
+            }
+        }
+    }
+
+    fn record_one_sided(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, potential: bool) {
+        let (tiles, layers) = (sources.count.div_ceil(Direct::TILE), pulls.layers);
+        let pairs_per_tile = u64::from((tiles * layers).max(1)) * u64::from(Direct::TILE).pow(2);
+        let tiles_per_layer = tiles.div_ceil(layers).min((self.pairs_per_dispatch / pairs_per_tile) as u32).max(1);
+        for first_tile in (0..tiles).step_by((tiles_per_layer * layers) as usize) {
+            let sum = Direct {
                 count: sources.count,
-                blocks,
-                first_round,
-                rounds,
-                first_match,
-                bodies: sources.bodies,
                 softening: sources.softening.shared,
+                layers,
+                first_tile,
+                tiles_per_layer,
+                bodies: sources.bodies,
                 softenings: &sources.softening.halves,
-                pulls,
-                potential: wanted == Wanted::Potentials,
+                pulls: &pulls.partials,
+                potential,
                 mixed: sources.is_mixed(),
             };
-            recording.dispatch_workgroups(sum, workgroups);
-            recording.account(u64::from(workgroups) * pairs_per_match * OPERATIONS_PER_PAIR);
+            recording.dispatch_workgroups(sum, tiles * layers);
+            recording.account(pairs_per_tile * u64::from(tiles_per_layer) * OPERATIONS_PER_PAIR);
+        }
+    }
+
+    fn record_meetings(&self, recording: &mut Recording, sources: Sources, limbs: &Buffer<i32>, potential: bool) {
+        let (blocks, block) = (sources.count.div_ceil(Symmetric::BLOCK) | 1, u64::from(Symmetric::BLOCK));
+        let reach = u64::from(blocks.div_ceil(2)) * block;
+        let pairs = u64::from(blocks) * block * reach;
+        let dispatches = (pairs / self.pairs_per_dispatch).max(1);
+        let visitors_each = (pairs / dispatches / AMPLE_WORKGROUPS / block).clamp(Symmetric::THREADS.into(), block);
+        let share = 1 << visitors_each.ilog2();
+        let per_block = (reach / share) as u32;
+        let meetings = u64::from(blocks) * u64::from(per_block);
+        for dispatch in 0..dispatches {
+            let [first_meeting, end_meeting] = [dispatch, dispatch + 1].map(|at| (meetings * at / dispatches) as u32);
+            let sum = Symmetric {
+                count: sources.count,
+                softening: sources.softening.shared,
+                blocks,
+                share: share as u32,
+                first_meeting,
+                end_meeting,
+                bodies: sources.bodies,
+                softenings: &sources.softening.halves,
+                limbs,
+                potential,
+                mixed: sources.is_mixed(),
+            };
+            recording.dispatch_workgroups(sum, end_meeting - first_meeting);
+            recording.account(pairs / dispatches * OPERATIONS_PER_PAIR);
         }
     }
 }

@@ -71,7 +71,11 @@ impl Gravity {
                 let pulls = Pulls::new(gpu, count, 1, scale)?;
                 (Solver::Tree(Box::new(Tree::new(gpu, sources, &pulls, nbody.tolerance)?)), pulls)
             }
-            Some(_) => (Solver::Direct(DirectSum::fastest(gpu, count)), DirectSum::pulls(gpu, count, scale)?),
+            Some(_) => {
+                let sum = DirectSum::fastest(gpu, count)?;
+                let pulls = Pulls::new(gpu, count, sum.layers(), scale)?;
+                (Solver::Direct(sum), pulls)
+            }
         };
         Ok(Self { pulls, solver, softening })
     }

@@ -9,7 +9,9 @@ use crate::testing::{cloud, load};
 /// The accelerations and potentials of one arrangement of the direct sum, in the user's units.
 async fn summed(gpu: &Gpu, loaded: &LoadedScene, sum: DirectSum, wanted: Wanted) -> Vec<(DVec3, f64)> {
     let particles = Particles::new(gpu, loaded).unwrap();
-    let gravity = Gravity { solver: Solver::Direct(sum), ..Gravity::new(gpu, loaded, &particles).unwrap() };
+    let chosen = Gravity::new(gpu, loaded, &particles).unwrap();
+    let pulls = Pulls::new(gpu, particles.count, sum.layers(), chosen.pulls.scale).unwrap();
+    let gravity = Gravity { solver: Solver::Direct(sum), pulls, ..chosen };
     pulls_of(gpu, &particles, &gravity, wanted).await
 }
 
@@ -29,16 +31,17 @@ pub(super) async fn pulls_of(gpu: &Gpu, particles: &Particles, gravity: &Gravity
 async fn assert_every_sum_is_right(gpu: &Gpu, loaded: &LoadedScene, wanted: Wanted) {
     let sample = reference::sample(loaded.particles.len(), 1500);
     let exact = reference::gravity(loaded, &sample);
-    let sums = [DirectSum::OneSided, DirectSum::Symmetric];
-    for &sum in &sums[..if gpu.info().subgroups { 2 } else { 1 }] {
+    let count = loaded.particles.len() as u32;
+    let symmetric = gpu.info().subgroups.then(|| ("symmetric", DirectSum::symmetric(gpu, count).unwrap()));
+    for (name, sum) in [("one-sided", DirectSum::one_sided(gpu, count))].into_iter().chain(symmetric) {
         let found = summed(gpu, loaded, sum, wanted).await;
         let pairs = || sample.iter().map(|&body| found[body]).zip(&exact);
         let error = reference::relative_l2_error(pairs().map(|(found, exact)| (found.0, exact.0)));
-        assert!(error < 1e-5, "{sum:?}, {} bodies: acceleration error {error:e}", found.len());
+        assert!(error < 1e-5, "{name}, {} bodies: acceleration error {error:e}", found.len());
         if wanted == Wanted::Potentials {
             let error =
                 reference::relative_l2_error(pairs().map(|(found, exact)| (DVec3::X * found.1, DVec3::X * exact.1)));
-            assert!(error < 1e-5, "{sum:?}, {} bodies: potential error {error:e}", found.len());
+            assert!(error < 1e-5, "{name}, {} bodies: potential error {error:e}", found.len());
         }
     }
 }
@@ -52,7 +55,7 @@ gpu_tests! {
         }
     }
 
-    async fn direct_sums_match_f64_over_many_rounds(gpu) {
+    async fn direct_sums_match_f64_over_many_blocks(gpu) {
         let loaded = load(json!({ "dt": 0.01, "nbody": { "method": "direct" }, "particles": [cloud(22_000, 1)] }));
         assert_every_sum_is_right(gpu, &loaded, Wanted::Accelerations).await;
     }

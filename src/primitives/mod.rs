@@ -27,7 +27,7 @@ impl Chunks {
     const MOST: u32 = SortOffsets::MOST_CHUNKS;
 
     fn of(items: u32) -> Self {
-        let size = items.div_ceil(Self::MOST).max(1).next_multiple_of(kernels::Scan::TILE);
+        let size = items.div_ceil(Self::MOST).max(1).next_multiple_of(kernels::SortScatter::TILE);
         Self { count: items.div_ceil(size), size }
     }
 }

@@ -10,8 +10,8 @@ use crate::testing::random;
 fn sizes() -> impl Iterator<Item = u32> {
     let mut random = random(1);
     let seeded: Vec<u32> = (0..6).map(|_| random.random_range(1..20_000)).collect();
-    let large = if cfg!(target_family = "wasm") { 70_001 } else { (1 << 20) + 1 };
-    [0, 1, 2, 255, 256, 257, 1023, 1024, 1025, 4097, large].into_iter().chain(seeded)
+    let large = if cfg!(target_family = "wasm") { 70_001 } else { (1 << 21) + 1 };
+    [0, 1, 2, 255, 256, 257, 1023, 1024, 1025, 2048, 2049, large].into_iter().chain(seeded)
 }
 
 fn numbers(count: u32, mask: u32) -> Vec<u32> {

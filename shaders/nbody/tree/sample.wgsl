@@ -26,7 +26,7 @@ fn main(@builtin(workgroup_id) slice: vec3u, @builtin(local_invocation_index) sa
     var sum = vec4f();
     for (var i = slice.x * slice_size; i < min((slice.x + 1u) * slice_size, params.count); i++) {
         let pair = separate(position, softening, bodies[i].xyz, softening_of(i, params.softening));
-        sum = add_pull(sum, pair, bodies[i].w, 1.0, false);
+        sum = add_pull(sum, pair, bodies[i].w, false);
     }
     exact[slice.x * SAMPLES + sample] = sum;
 }

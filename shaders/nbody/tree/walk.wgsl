@@ -143,8 +143,8 @@ fn feel_bodies(first: u32, count: u32) {
         let source = from_tile(cells[j].source);
         let softening = cells[j].squares_and_softening.w;
         let origin = queue[first + j];
-        sum = add_pull(sum, separate(own.xyz, own.w, source.xyz, softening), source.w, 1.0, origin == own_index);
-        twin_sum = add_pull(twin_sum, separate(twin.xyz, twin.w, source.xyz, softening), source.w, 1.0, origin == twin_index);
+        sum = add_pull(sum, separate(own.xyz, own.w, source.xyz, softening), source.w, origin == own_index);
+        twin_sum = add_pull(twin_sum, separate(twin.xyz, twin.w, source.xyz, softening), source.w, origin == twin_index);
     }
     workgroupBarrier();
 }

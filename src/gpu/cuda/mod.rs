@@ -44,6 +44,7 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
             index: ordinal as usize,
             name,
             software: false,
+            discrete: true,
             subgroups: true,
             largest_buffer: memory,
         })

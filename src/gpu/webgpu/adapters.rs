@@ -37,6 +37,8 @@ impl WebGpu {
             .request_device(&wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() })
             .await
             .map_err(|error| Error::device(format!("{} would not open: {error}", info.name)))?;
+        #[cfg(target_family = "wasm")]
+        let info = identify(info, &device);
         Ok(Self {
             #[cfg(not(target_family = "wasm"))]
             waiter: crate::gpu::waiter::Waiter::new(),
@@ -59,9 +61,22 @@ fn describe(index: usize, adapter: &wgpu::Adapter, features: Features, limits: &
         // Browsers may withhold the name.
         name: if name.is_empty() { "the browser's GPU".into() } else { name },
         software: device_type == DeviceType::Cpu,
+        discrete: device_type == DeviceType::DiscreteGpu,
         subgroups: features.contains(Features::SUBGROUP),
         largest_buffer: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size),
     }
+}
+
+/// Browsers withhold a device's name and type, but give its vendor and architecture.
+#[cfg(target_family = "wasm")]
+fn identify(info: DeviceInfo, device: &wgpu::Device) -> DeviceInfo {
+    let property = |object: &wasm_bindgen::JsValue, name: &str| js_sys::Reflect::get(object, &name.into()).ok();
+    let adapter = device.as_webgpu().and_then(|device| property(device, "adapterInfo"));
+    let text = |name| property(adapter.as_ref()?, name)?.as_string().filter(|text| !text.is_empty());
+    let Some(vendor) = text("vendor") else { return info };
+    let name =
+        text("description").unwrap_or_else(|| format!("{vendor} {}", text("architecture").unwrap_or("GPU".into())));
+    DeviceInfo { name, discrete: vendor == "nvidia", ..info }
 }
 
 #[cfg(not(target_family = "wasm"))]

@@ -11,8 +11,6 @@ use crate::gpu::{Program, Recording};
 
 /// The GPU starts on a long run of steps while the rest is still being encoded.
 const COMMANDS_PER_SUBMISSION: usize = 512;
-/// About a tenth of a second on an integrated GPU. Windows resets the device after two seconds.
-const OPERATIONS_PER_SUBMISSION: u64 = 1 << 35;
 
 /// A pipeline and bind group for each of a recording's dispatches.
 pub(super) struct Bound {
@@ -104,7 +102,8 @@ impl WebGpu {
                     Command::Work(operations) => submission.operations += operations,
                 }
                 submission.commands += 1;
-                if submission.commands == COMMANDS_PER_SUBMISSION || submission.operations >= OPERATIONS_PER_SUBMISSION
+                if submission.commands == COMMANDS_PER_SUBMISSION
+                    || submission.operations >= self.info.operations_at_once()
                 {
                     submission.submit(self);
                 }
