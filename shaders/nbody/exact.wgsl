@@ -12,25 +12,27 @@ fn limb_index(body: u32, count: u32, component: u32, limb: u32) -> u32 {
     return (component * LIMBS + limb) * count + body;
 }
 
-struct Term {
-    limb: u32,
-    low: i32,
-    high: i32,
+// Four terms, each as its share of two neighbouring limbs.
+struct Terms {
+    limb: vec4u,
+    low: vec4i,
+    high: vec4i,
 }
 
-fn split_term(value: f32) -> Term {
-    let bits = bitcast<u32>(value);
+fn split_terms(values: vec4f) -> Terms {
+    let bits = bitcast<vec4u>(values);
     // The place of the mantissa's last bit. What falls below the lowest limb is lost.
-    let place = i32((bits >> 23u) % 256u + FRACTION_BITS) - 150;
-    let mantissa = ((bits & 0x7fffffu) | 0x800000u) >> u32(clamp(-place, 0, 24));
-    let signed = select(i32(mantissa), -i32(mantissa), value < 0.0);
-    let shift = u32(max(place, 0)) % 32u;
-    let low = signed << shift;
-    return Term(u32(max(place, 0)) / 32u, low, ((signed >> 1u) >> (31u - shift)) + i32(low < 0));
+    let exponent = (bits >> vec4u(23u)) % 256u + FRACTION_BITS;
+    let place = max(exponent, vec4u(150u)) - 150u;
+    let mantissa = vec4i((bits % 0x800000u + 0x800000u) >> min(place + 150u - exponent, vec4u(24u)));
+    let signed = select(mantissa, -mantissa, values < vec4f());
+    let low = signed << (place % 32u);
+    return Terms(place / 32u, low, ((signed >> vec4u(1u)) >> (31u - place % 32u)) + vec4i(low < vec4i()));
 }
 
-// What adding `term` to a limb that held `before` carries into the next.
-fn carry_of(before: i32, term: i32) -> i32 {
-    let after = before + term;
-    return i32(term > 0 && after < before) - i32(term < 0 && after > before);
+// What is left to add, once the low parts have gone into limbs that held `before`.
+fn carried_terms(terms: Terms, before: vec4i) -> Terms {
+    let after = before + terms.low;
+    let carry = vec4i((terms.low > vec4i()) & (after < before)) - vec4i((terms.low < vec4i()) & (after > before));
+    return Terms(terms.limb + 1u, terms.high + carry, vec4i());
 }

@@ -5,13 +5,12 @@
 // shuffle a step. Workgroups add their results to exact sums, so every run gives the same bits.
 
 import package::lib::grid::workgroup_index;
-import package::nbody::exact::{LIMBS, carry_of, limb_index, split_term};
+import package::nbody::exact::{LIMBS, carried_terms, limb_index, split_terms};
 import package::nbody::pair::{MIXED, POTENTIAL, add_pull, add_reaction, from_tile, separate, softening_of, to_tile};
 
 const THREADS = 128u;
 const HELD = 8u;
 const BLOCK = THREADS * HELD;
-const UNROLL = 2u;
 
 struct Params {
     count: u32,
@@ -34,24 +33,42 @@ var<workgroup> visitors: array<vec4f, 2u * THREADS>;
 var<workgroup> visitor_softenings: array<f32, 2u * THREADS>;
 var<workgroup> reactions: array<vec4f, THREADS>;
 
+var<private> held: array<vec4f, HELD>;
+var<private> held_softenings: array<f32, HELD>;
+var<private> sums: array<vec4f, HELD>;
+
 // A last, partial block is padded with massless copies.
 fn padded_body(index: u32) -> vec4f {
     let body = bodies[min(index, params.count - 1u)];
     return vec4f(body.xyz, select(0.0, body.w, index < params.count));
 }
 
-fn deposit(body: u32, pull: vec4f) {
-    if body >= params.count {
-        return;
+// Lets the held bodies meet one visitor, and trades its reaction for the next lane's. `visitor_place` is the visitor's
+// index less the first held body's.
+fn meet(slot: u32, visitor_place: u32, reaction_so_far: vec4f, next_lane: u32) -> vec4f {
+    let visitor = from_tile(visitors[slot]);
+    var reaction = reaction_so_far;
+    for (var k = 0u; k < HELD; k++) {
+        let pair = separate(held[k].xyz, held_softenings[k], visitor.xyz, visitor_softenings[slot]);
+        sums[k] = add_pull(sums[k], pair, visitor.w, visitor_place == k * THREADS);
+        reaction = add_reaction(reaction, pair, held[k].w);
     }
-    for (var component = 0u; component < select(3u, 4u, POTENTIAL); component++) {
-        var term = split_term(pull[component]);
-        while (term.low | term.high) != 0 && term.limb < LIMBS {
-            let before = atomicAdd(&limbs[limb_index(body, params.count, component, term.limb)], term.low);
-            term.low = term.high + carry_of(before, term.low);
-            term.high = 0;
-            term.limb++;
+    if POTENTIAL {
+        reaction.w = subgroupShuffle(reaction.w, next_lane);
+    }
+    return vec4f(subgroupShuffle(reaction.xyz, next_lane), reaction.w);
+}
+
+fn deposit(body: u32, pull: vec4f) {
+    var terms = split_terms(pull);
+    while body < params.count && any((terms.low | terms.high) != vec4i()) {
+        var before = vec4i();
+        for (var c = 0u; c < select(3u, 4u, POTENTIAL); c++) {
+            if terms.low[c] != 0 && terms.limb[c] < LIMBS {
+                before[c] = atomicAdd(&limbs[limb_index(body, params.count, c, terms.limb[c])], terms.low[c]);
+            }
         }
+        terms = carried_terms(terms, before);
     }
 }
 
@@ -70,9 +87,6 @@ fn main(
         return;
     }
 
-    var held: array<vec4f, HELD>;
-    var held_softenings: array<f32, HELD>;
-    var sums: array<vec4f, HELD>;
     for (var k = 0u; k < HELD; k++) {
         held[k] = padded_body(home + k * THREADS + thread);
         held_softenings[k] = softening_of(min(home + k * THREADS + thread, params.count - 1u), params.softening);
@@ -81,6 +95,8 @@ fn main(
     // This equals `lanes`. A compiler that knew so would unroll the whole loop, which overflows the instruction cache.
     let steps = min(lanes, params.share);
     let own_run = thread - lane;
+    let last_lane = lanes - 1u;
+    let next_lane = (lane + 1u) & last_lane;
     for (var start = away; start < min(away + params.share, params.count); start += THREADS) {
         let loaded = to_tile(padded_body(start + thread));
         for (var copy = 0u; copy < 2u; copy++) {
@@ -95,22 +111,11 @@ fn main(
             workgroupBarrier();
             let run = (own_run + turn) % THREADS;
             var reaction = reactions[run + lane];
-            for (var step = 0u; step < steps; step += UNROLL) {
-                for (var substep = 0u; substep < UNROLL; substep++) {
-                    let slot = 2u * run + lane + step + substep;
-                    let visitor = from_tile(visitors[slot]);
-                    let origin = start + run + (lane + step + substep) % lanes;
-                    for (var k = 0u; k < HELD; k++) {
-                        let pair = separate(held[k].xyz, held_softenings[k], visitor.xyz, visitor_softenings[slot]);
-                        sums[k] = add_pull(sums[k], pair, visitor.w, origin == home + k * THREADS + thread);
-                        reaction = add_reaction(reaction, pair, held[k].w);
-                    }
-                    let next_lane = (lane + 1u) % lanes;
-                    reaction = vec4f(subgroupShuffle(reaction.xyz, next_lane), reaction.w);
-                    if POTENTIAL {
-                        reaction.w = subgroupShuffle(reaction.w, next_lane);
-                    }
-                }
+            let first_place = start + run - home - thread;
+            for (var step = 0u; step < steps; step += 2u) {
+                let at = lane + step;
+                reaction = meet(2u * run + at, first_place + (at & last_lane), reaction, next_lane);
+                reaction = meet(2u * run + at + 1u, first_place + ((at + 1u) & last_lane), reaction, next_lane);
             }
             reactions[run + lane] = reaction;
         }
@@ -121,7 +126,11 @@ fn main(
         }
     }
 
+    // This loop is too long to be unrolled, and `sums[k]` in it would move the sums out of registers.
     for (var k = 0u; k < HELD; k++) {
-        deposit(home + k * THREADS + thread, sums[k]);
+        deposit(home + k * THREADS + thread, sums[0]);
+        for (var later = 1u; later < HELD; later++) {
+            sums[later - 1u] = sums[later];
+        }
     }
 }
