@@ -1,6 +1,6 @@
 //! The gravity cases.
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 use rand::{Rng, SeedableRng};
 
 use super::timing::{quantile, time_steps};
@@ -8,7 +8,7 @@ use super::{Case, Outcome};
 use crate::gpu::{Gpu, Recording};
 use crate::particles::{Particles, Pulls};
 use crate::scene::{Assets, LoadedScene, Scene};
-use crate::shaders::bench::PlainTile;
+use crate::shaders::bench::{PlainTile, SampledSum};
 use crate::{Result, World, reference};
 
 pub(super) const CASES: &[Case] = &[
@@ -43,45 +43,50 @@ pub(super) fn scattered(count: u32) -> Result<LoadedScene> {
     Ok(loaded)
 }
 
+/// Times a scene, and leaves the world where the timing ended.
+async fn timed(gpu: &Gpu, loaded: &LoadedScene, most_bytes_per_body: f64) -> Result<(World, Outcome)> {
+    let before = gpu.allocated_bytes();
+    let mut world = World::new(loaded, gpu).await?;
+    let bytes_per_body = (gpu.allocated_bytes() - before) as f64 / world.particle_count() as f64;
+    let outcome = Outcome::timed(time_steps(gpu, |steps| world.step(steps)).await?);
+    Ok((world, outcome.at_most("bytesPerBody", bytes_per_body, most_bytes_per_body)))
+}
+
 async fn direct(gpu: &Gpu, count: u32) -> Result<Outcome> {
-    let run = Run::of(gpu, scattered(count)?, 1024).await?;
-    Ok(Outcome::timed(run.ms).at_most("error", run.error, 1e-5).at_most("bytesPerBody", run.bytes_per_body, 200.0))
-}
-
-async fn tree(gpu: &Gpu, count: u32) -> Result<Outcome> {
-    let run = Run::of(gpu, plummer(count, "auto")?, 4096).await?;
-    let accurate = Outcome::timed(run.ms).at_most("error", run.error, 6.5e-4).at_most("errorP99", run.error_p99, 2e-2);
-    Ok(accurate.at_most("bytesPerBody", run.bytes_per_body, 250.0))
-}
-
-struct Run {
-    ms: f64,
-    error: f64,
-    error_p99: f64,
-    bytes_per_body: f64,
-}
-
-impl Run {
-    /// Times a scene, then compares its last accelerations with f64 at the positions that it reached.
-    async fn of(gpu: &Gpu, loaded: LoadedScene, samples: usize) -> Result<Self> {
-        let before = gpu.allocated_bytes();
-        let mut world = World::new(&loaded, gpu).await?;
-        let bytes_per_body = (gpu.allocated_bytes() - before) as f64 / world.particle_count() as f64;
-        let ms = time_steps(gpu, |steps| world.step(steps)).await?;
-        let (error, error_p99) = errors(&world, loaded, samples).await?;
-        Ok(Self { ms, error, error_p99, bytes_per_body })
-    }
-}
-
-/// The relative L2 error of a sample of the accelerations, and the 99th percentile of each one's own.
-pub(super) async fn errors(world: &World, mut loaded: LoadedScene, samples: usize) -> Result<(f64, f64)> {
+    let mut loaded = scattered(count)?;
+    let (world, outcome) = timed(gpu, &loaded, 200.0).await?;
     let state = world.read_particles().await?;
     loaded.particles.positions = state.positions;
-    let sample = reference::sample(world.particle_count(), samples);
+    let sample = reference::sample(count as usize, 1024);
     let exact = reference::gravity(&loaded, &sample);
-    let pairs = || sample.iter().zip(&exact).map(|(&body, (exact, _))| (state.accelerations[body], *exact));
+    let pairs = sample.iter().zip(exact).map(|(&body, (exact, _))| (state.accelerations[body], exact));
+    Ok(outcome.at_most("error", reference::relative_l2_error(pairs), 1e-5))
+}
+
+/// The exact forces are summed on the device: in a browser, f64 would take over a minute.
+async fn tree(gpu: &Gpu, count: u32) -> Result<Outcome> {
+    const SAMPLES: u32 = 4096;
+    const SAMPLES_AT_ONCE: u32 = 512;
+    let (world, outcome) = timed(gpu, &plummer(count, "auto")?, 250.0).await?;
+    let (particles, side) = world.particle_buffers().expect("the world is on a device");
+    let (frame, stride, pulls) = (particles.frame, count / SAMPLES, &gpu.buffer("samples", SAMPLES as usize)?);
+    let (bodies, softening) = (&particles.positions[side], (SOFTENING / frame.length).powi(2) as f32);
+    let mut recording = Recording::default();
+    for first_sample in (0..SAMPLES).step_by(SAMPLES_AT_ONCE as usize) {
+        let sum = SampledSum { count, softening, first_sample, stride, bodies, pulls, potential: false, mixed: false };
+        recording.dispatch_workgroups(sum, SAMPLES_AT_ONCE);
+        recording.account(u64::from(SAMPLES_AT_ONCE) * u64::from(count) * 64);
+    }
+    gpu.run_once(recording)?;
+
+    let (exact, found) = (gpu.read(pulls).await?, gpu.read(&particles.accelerations).await?);
+    let pair = |(found, exact): (&Vec4, &Vec4)| {
+        let [found, exact] = [found, exact].map(|each| each.truncate().as_dvec3());
+        (found * frame.acceleration(), exact * frame.mass / frame.length.powi(2))
+    };
+    let pairs = || found.iter().step_by(stride as usize).zip(&exact).map(pair);
     let error_p99 = quantile(pairs().map(|pair| reference::relative_l2_error([pair])).collect(), 0.99);
-    Ok((reference::relative_l2_error(pairs()), error_p99))
+    Ok(outcome.at_most("error", reference::relative_l2_error(pairs()), 6.5e-4).at_most("errorP99", error_p99, 2e-2))
 }
 
 /// The same step as `direct`, with the textbook kernel.

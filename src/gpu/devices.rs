@@ -34,19 +34,12 @@ pub struct DeviceInfo {
     pub name: String,
     /// Whether a CPU stands in for a GPU.
     pub software: bool,
-    /// Whether it is known to be a card of its own, and so fast enough for long dispatches.
-    pub discrete: bool,
     /// Whether kernels take their subgroup paths.
     pub subgroups: bool,
     /// The size of the largest buffer that a kernel can bind, in bytes.
     pub largest_buffer: u64,
-}
-
-impl DeviceInfo {
-    /// The work that is sure to take a small part of the two seconds after which Windows resets a GPU.
-    pub(crate) fn operations_at_once(&self) -> u64 {
-        if self.discrete { 1 << 37 } else { 1 << 35 }
-    }
+    /// Work that is sure to take a small part of the two seconds after which Windows resets a GPU.
+    pub(crate) operations_at_once: u64,
 }
 
 /// Which device to open. The default is the fastest, with all that it offers.

@@ -51,7 +51,7 @@ impl DirectSum {
     }
 
     fn on(gpu: &Gpu, arrangement: Arrangement) -> Self {
-        Self { arrangement, pairs_per_dispatch: gpu.info().operations_at_once() / OPERATIONS_PER_PAIR }
+        Self { arrangement, pairs_per_dispatch: gpu.info().operations_at_once / OPERATIONS_PER_PAIR }
     }
 
     /// The layers that its [`Pulls`] must have.

@@ -52,7 +52,7 @@ impl Cuda {
             .collect();
         let (context, subgroups) = (self.stream.context(), self.info.subgroups);
         let capability = context.compute_capability()?;
-        let processors = context.attribute(sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32;
+        let processors = context.attribute(super::PROCESSOR_COUNT)? as u32;
         let loaded = missing.into_par_iter().map(|(key, (shader, overrides))| {
             let translation = emit::translate(shader.name, shader.source(subgroups)?, &overrides, key.1)?;
             let binary = compiler::compile(shader.name, &translation.source, capability)?;

@@ -21,6 +21,8 @@ use super::waiter::Waiter;
 use super::{Api, DeviceInfo, Gpu, GpuOptions, Program, Recording};
 use crate::{Error, Result};
 
+const PROCESSOR_COUNT: sys::CUdevice_attribute = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+
 impl From<DriverError> for Error {
     fn from(error: DriverError) -> Self {
         let cause = error.error_string().map_or("unknown error".into(), |text| text.to_string_lossy());
@@ -37,14 +39,16 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     let describe = |ordinal| {
         let device = result::device::get(ordinal)?;
         // SAFETY: the driver has just given this device.
-        let memory = unsafe { result::device::total_mem(device) }? as u64;
+        let (memory, processors) = unsafe {
+            (result::device::total_mem(device)? as u64, result::device::get_attribute(device, PROCESSOR_COUNT)?)
+        };
         let name = result::device::get_name(device)?;
         Ok(DeviceInfo {
             api: Api::Cuda,
             index: ordinal as usize,
             name,
             software: false,
-            discrete: true,
+            operations_at_once: (processors as u64) << 32,
             subgroups: true,
             largest_buffer: memory,
         })

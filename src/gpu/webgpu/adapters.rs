@@ -61,10 +61,15 @@ fn describe(index: usize, adapter: &wgpu::Adapter, features: Features, limits: &
         // Browsers may withhold the name.
         name: if name.is_empty() { "the browser's GPU".into() } else { name },
         software: device_type == DeviceType::Cpu,
-        discrete: device_type == DeviceType::DiscreteGpu,
+        operations_at_once: operations_at_once(device_type == DeviceType::DiscreteGpu),
         subgroups: features.contains(Features::SUBGROUP),
         largest_buffer: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size),
     }
+}
+
+/// About a tenth of a second on the slowest GPU of each kind.
+fn operations_at_once(is_discrete: bool) -> u64 {
+    if is_discrete { 1 << 37 } else { 1 << 35 }
 }
 
 /// Browsers withhold a device's name and type, but give its vendor and architecture.
@@ -76,7 +81,7 @@ fn identify(info: DeviceInfo, device: &wgpu::Device) -> DeviceInfo {
     let Some(vendor) = text("vendor") else { return info };
     let name =
         text("description").unwrap_or_else(|| format!("{vendor} {}", text("architecture").unwrap_or("GPU".into())));
-    DeviceInfo { name, discrete: vendor == "nvidia", ..info }
+    DeviceInfo { name, operations_at_once: operations_at_once(vendor == "nvidia"), ..info }
 }
 
 #[cfg(not(target_family = "wasm"))]
@@ -106,7 +111,12 @@ async fn adapters() -> Result<(wgpu::Instance, Vec<wgpu::Adapter>)> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let options =
         wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-    let adapter = instance.request_adapter(&options).await.map_err(|_| {
+    let mut adapter = instance.request_adapter(&options).await;
+    // Chromium on Linux can refuse the first request, while its GPU process is still starting.
+    if adapter.is_err() {
+        adapter = instance.request_adapter(&options).await;
+    }
+    let adapter = adapter.map_err(|_| {
         Error::device("the browser offers no WebGPU adapter: its GPU may be blocked, or hardware acceleration off")
     })?;
     Ok((instance, vec![adapter]))

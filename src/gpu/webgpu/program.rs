@@ -103,7 +103,7 @@ impl WebGpu {
                 }
                 submission.commands += 1;
                 if submission.commands == COMMANDS_PER_SUBMISSION
-                    || submission.operations >= self.info.operations_at_once()
+                    || submission.operations >= self.info.operations_at_once
                 {
                     submission.submit(self);
                 }

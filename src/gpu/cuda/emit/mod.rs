@@ -65,7 +65,8 @@ impl Emitter<'_> {
         }
         let mut methods = String::new();
         for (handle, function) in self.module.functions.iter() {
-            methods += &Body::new(self, function, &self.info[handle]).function(&format!("f{}", handle.index()))?;
+            methods +=
+                &Body::new(self, function, &self.info[handle]).function(&format!("function{}", handle.index()))?;
         }
         methods += &Body::new(self, &entry.function, self.info.get_entry_point(0)).function("run")?;
         let arguments = entry.function.arguments.iter().map(|argument| self.built_in(&argument.binding, argument.ty));

@@ -68,9 +68,8 @@ impl<'a> Body<'a> {
                 TypeInner::Atomic(_) => self.call("AtomicStore", [*pointer, *value])? + ";\n",
                 _ => format!("{} = {};\n", self.value(*pointer)?, self.value(*value)?),
             },
-            Statement::Call { function, arguments, result } => {
-                self.assign(*result, format!("f{}({})", function.index(), self.values(arguments.iter().copied())?))
-            }
+            Statement::Call { function, arguments, result } => self
+                .assign(*result, format!("function{}({})", function.index(), self.values(arguments.iter().copied())?)),
             Statement::Atomic { pointer, fun, value, result } => {
                 let call = match (fun, result) {
                     (AtomicFunction::Exchange { compare: Some(expected) }, Some(result)) => {
