@@ -2,7 +2,7 @@
 
 use web_time::Instant;
 
-use super::nbody::{errors, scattered};
+use super::nbody::{force_error, scattered};
 use super::timing::quantile;
 use super::{Measurement, Outcome};
 use crate::scene::Precision;
@@ -28,6 +28,6 @@ pub async fn run_on_cpu(name: &str, device: String) -> Result<Measurement> {
         world.step(1).map(|()| start.elapsed().as_secs_f64() * 1e3)
     };
     let ms = quantile((0..TIMED_STEPS).map(timed_step).collect::<Result<_>>()?, 0.5);
-    let (error, _) = errors(&world, loaded, 1024).await?;
+    let error = force_error(&world, loaded).await?;
     Ok(Measurement { case, backend: "cpu".into(), device, outcome: Outcome::timed(ms).at_most("error", error, limit) })
 }

@@ -53,14 +53,20 @@ async fn timed(gpu: &Gpu, loaded: &LoadedScene, most_bytes_per_body: f64) -> Res
 }
 
 async fn direct(gpu: &Gpu, count: u32) -> Result<Outcome> {
-    let mut loaded = scattered(count)?;
+    let loaded = scattered(count)?;
     let (world, outcome) = timed(gpu, &loaded, 200.0).await?;
+    Ok(outcome.at_most("error", force_error(&world, loaded).await?, 1e-5))
+}
+
+/// The relative L2 error of a sample of the accelerations, against f64 at the positions that the world has reached.
+pub(super) async fn force_error(world: &World, mut loaded: LoadedScene) -> Result<f64> {
     let state = world.read_particles().await?;
     loaded.particles.positions = state.positions;
-    let sample = reference::sample(count as usize, 1024);
+    let sample = reference::sample(world.particle_count(), 1024);
     let exact = reference::gravity(&loaded, &sample);
-    let pairs = sample.iter().zip(exact).map(|(&body, (exact, _))| (state.accelerations[body], exact));
-    Ok(outcome.at_most("error", reference::relative_l2_error(pairs), 1e-5))
+    Ok(reference::relative_l2_error(
+        sample.iter().zip(exact).map(|(&body, (exact, _))| (state.accelerations[body], exact)),
+    ))
 }
 
 /// The exact forces are summed on the device: in a browser, f64 would take over a minute.
