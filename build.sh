@@ -53,7 +53,10 @@ test_folder() {
 }
 
 test_page() { test_folder tests/browser "$@"; }
-test_package() { test_folder tests/package "$@"; }
+test_package() {
+  need_vulkan
+  test_folder tests/package "$@"
+}
 
 lint() {
   need_node_modules

@@ -22,7 +22,7 @@ async function writeTypes() {
 }
 
 async function bundlePackage() {
-  const entryPoints = ["index", "element"].map((name) => `www/src/${name}.ts`);
+  const entryPoints = ["index", "element", "three"].map((name) => `www/src/${name}.ts`);
   await build({ ...common, entryPoints, outdir: "dist", external: ["three"] });
   await cp("www/generated/orbweft_bg.wasm", "dist/orbweft.wasm");
   await cp("www/generated/scene.schema.json", "dist/scene.schema.json");

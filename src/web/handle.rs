@@ -14,7 +14,7 @@ const SLOW_FRAME: f64 = 0.06;
 
 /// Destroying the world frees it at once, however many handles await the garbage collector.
 #[derive(Clone)]
-pub(super) struct Handle(Rc<RefCell<Option<Running>>>);
+pub(super) struct Handle(Rc<RefCell<Option<Box<Running>>>>);
 
 pub(super) struct Running {
     pub world: World,
@@ -28,19 +28,15 @@ pub(super) struct Running {
     skipped: f64,
 }
 
-pub(super) fn destroyed() -> Error {
-    Error::input("world", "it has been destroyed")
-}
-
 impl Handle {
     pub fn new(world: World, loaded: LoadedScene) -> Self {
         let pace = Pace::new(&loaded.scene);
         let running = Running { world, loaded, pace, step_time: 0.0, frames_queued: 0, last_frame: 0.0, skipped: 0.0 };
-        Self(Rc::new(RefCell::new(Some(running))))
+        Self(Rc::new(RefCell::new(Some(Box::new(running)))))
     }
 
     pub fn running<T>(&self, act: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
-        self.0.borrow_mut().as_mut().map_or_else(|| Err(destroyed()), act)
+        self.0.borrow_mut().as_deref_mut().map_or_else(|| Err(Error::input("world", "it has been destroyed")), act)
     }
 
     pub fn with<T>(&self, act: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {

@@ -22,7 +22,7 @@ pub struct View {
 
 enum Painter {
     Gpu(Box<Renderer>, Canvas),
-    Flat(Sketch),
+    Flat(Box<Sketch>),
 }
 
 #[wasm_bindgen(js_class = World)]
@@ -42,7 +42,7 @@ impl JsWorld {
         };
         self.0.running(|running| {
             let Some(gpu) = running.world.gpu() else {
-                let sketch = Sketch::new(canvas, &running.loaded)?;
+                let sketch = Box::new(Sketch::new(canvas, &running.loaded)?);
                 return Ok(promise(async { Ok(view(Painter::Flat(sketch))) }));
             };
             let canvas = Canvas::new(gpu, canvas)?;

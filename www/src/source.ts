@@ -57,8 +57,7 @@ export async function readSource(scene: SceneInput, options: SourceOptions): Pro
       return () => Source.fromFile(scene.name, bytes);
     }
     if (typeof scene === "string" && scene.trimStart().startsWith("{")) return () => Source.parse(scene);
-    if (typeof scene !== "string" && !(scene instanceof URL))
-      return () => Source.parse(JSON.stringify(scene, plain));
+    if (typeof scene !== "string" && !(scene instanceof URL)) return () => Source.parse(JSON.stringify(scene, plain));
     const address = new URL(scene, base);
     const { bytes, url } = await downloads.get(address);
     const name = lastPart(address.pathname);

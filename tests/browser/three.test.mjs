@@ -1,0 +1,55 @@
+// These also pin the one internal of three.js that the adapter uses: see www/src/three/storage.ts.
+
+/* global World, stage */
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertNear, MOVER, open } from "./support/harness.mjs";
+
+/** Gives the page `stage(world)`: a scene seen from +z at 8 pixels a unit, and what is lit in it. */
+async function openStage() {
+  const page = await open();
+  await page.evaluate(async () => {
+    const THREE = (window.THREE = await import("three/webgpu"));
+    Object.assign(window, await import("orbweft/three"));
+    window.stage = async (world) => {
+      const renderer = await new THREE.WebGPURenderer({ device: world.device }).init();
+      const [scene, target] = [new THREE.Scene(), new THREE.RenderTarget(64, 64)];
+      const camera = new THREE.OrthographicCamera(-4, 4, 4, -4, -10, 10);
+      scene.add(new THREE.DirectionalLight("white", 3).translateZ(5).translateY(-1));
+      renderer.setRenderTarget(target);
+      const look = async () => {
+        const mapAsync = GPUBuffer.prototype.mapAsync;
+        GPUBuffer.prototype.mapAsync = () => console.error("drawing read a buffer back");
+        renderer.render(scene, camera);
+        GPUBuffer.prototype.mapAsync = mapAsync;
+        const pixels = await renderer.readRenderTargetPixelsAsync(target, 0, 0, 64, 64);
+        const lit = [...Array(64 * 64).keys()].filter((pixel) => pixels[4 * pixel] > 100);
+        const mean = (along) => lit.reduce((sum, pixel) => sum + along(pixel) + 0.5, 0) / lit.length / 8 - 4;
+        return { area: lit.length / 64, x: mean((pixel) => pixel % 64), y: -mean((pixel) => pixel >> 6) };
+      };
+      return { scene, renderer, look };
+    };
+  });
+  return page;
+}
+
+test("particles are drawn from the simulation's buffers, at odd and even steps", async () => {
+  const page = await openStage();
+  const { seen, stepAfterwards } = await page.evaluate(
+    async (description) => {
+      const world = await World.create(description);
+      const { scene, renderer, look } = await stage(world);
+      const points = new window.ParticlePoints(world);
+      scene.add(points);
+      const seen = [];
+      for (; world.steps < 4; world.step()) seen.push(await look());
+      points.material.dispose();
+      points.geometry.dispose();
+      renderer.dispose();
+      return { seen, stepAfterwards: (await world.particles.read()).step };
+    },
+    { ...MOVER, dt: 10 },
+  );
+  seen.forEach(({ x, y }, step) => [assertNear(x, step, 0.1), assertNear(y, 1.8, 0.1)]);
+  assert.equal(stepAfterwards, 4);
+});

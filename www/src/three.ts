@@ -1,0 +1,4 @@
+/** Draws a world in three.js, from the world's own buffers. Give its WebGPURenderer `{ device: world.device }`. */
+
+export { ParticlePoints } from "./three/particles.js";
+export { sharedStorage } from "./three/storage.js";
