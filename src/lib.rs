@@ -50,6 +50,6 @@ pub use error::{Error, Result};
 pub use glam;
 pub use gpu::{Api, DeviceInfo, Gpu, GpuOptions};
 pub use nbody::CpuParticles;
-pub use rigid::{BodyHandle, BodyPoses, BodyStates, Push};
+pub use rigid::{BodyHandle, BodyPoses, BodyStates, ContactEvent, JointHandle, Push, RayCast, RayHit, RayHits};
 pub use totals::Totals;
 pub use world::{Diagnostics, ParticlePositions, ParticleState, World};

@@ -49,6 +49,7 @@ struct Load {
 // Bits of `Collider.flags`.
 const MOVABLE = 1u;
 const WATCHED = 2u;
+const HIDDEN = 4u;
 
 // A slot that holds no collider has the kind `NO_SHAPE`.
 struct Collider {

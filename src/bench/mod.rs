@@ -4,6 +4,7 @@ mod cloth;
 mod cpu;
 mod drawing;
 mod nbody;
+mod rigid;
 mod timing;
 
 use std::collections::BTreeMap;
@@ -28,7 +29,7 @@ type Running<'a> = Pin<Box<dyn Future<Output = Result<Outcome>> + 'a>>;
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [nbody::CASES, cloth::CASES, drawing::CASES].into_iter().flatten()
+    [nbody::CASES, rigid::CASES, cloth::CASES, drawing::CASES].into_iter().flatten()
 }
 
 impl Case {

@@ -1,5 +1,6 @@
 //! Bytes to plain data and back. Nothing here knows of the GPU or of the file system.
 
+pub mod bodies;
 mod columns;
 pub mod mesh;
 mod particles;

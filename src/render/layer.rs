@@ -4,6 +4,7 @@ use std::pin::Pin;
 
 use glam::DVec3;
 
+use super::bodies::BodyLayer;
 use super::floor::Floor;
 use super::stage::Draws;
 use super::{Ray, Shot};
@@ -50,8 +51,11 @@ impl Hold {
 }
 
 /// A layer for each system that the scene uses.
-pub(super) fn all(gpu: &Gpu, _world: &World, loaded: &LoadedScene) -> Result<Vec<Box<dyn Layer>>> {
+pub(super) fn all(gpu: &Gpu, world: &World, loaded: &LoadedScene) -> Result<Vec<Box<dyn Layer>>> {
     let mut layers = Vec::new();
     layers.extend(Floor::layer(gpu, loaded)?);
+    if !loaded.bodies.is_empty() {
+        layers.push(BodyLayer::layer(gpu, world, &loaded.bodies)?);
+    }
     Ok(layers)
 }

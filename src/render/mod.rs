@@ -3,6 +3,7 @@
 //! Solid things are rasterised first, with depth and shadows. The particles then add their light in compute passes,
 //! hidden where a solid is nearer, and the two are developed into sRGB.
 
+mod bodies;
 mod camera;
 #[cfg(target_family = "wasm")]
 mod canvas;
@@ -30,6 +31,7 @@ use stage::Stage;
 pub(crate) use stage::{Drawing, Resource};
 #[cfg(target_family = "wasm")]
 pub(crate) use {
+    bodies::color as body_color,
     canvas::Canvas,
     particles::{Dot, dots, trail_time},
 };
@@ -48,6 +50,8 @@ pub struct Renderer {
     framing: Framing,
     gpu: Gpu,
     layers: Vec<Box<dyn Layer>>,
+    /// Bodies that come to a world which had none need a layer too.
+    draws_bodies: bool,
     stage: Option<Stage>,
     splats: Option<Splats>,
     film: Film,
@@ -88,6 +92,7 @@ impl Renderer {
             programs: Vec::new(),
             background: from_srgb(background),
             bloom: view.bloom as f32,
+            draws_bodies: !loaded.bodies.is_empty(),
             layers,
             stage,
             splats,
@@ -120,6 +125,12 @@ impl Renderer {
 
     /// Takes a picture, `blend` of the way from the world's previous step (0) to its current one (1).
     pub fn draw(&mut self, world: &World, blend: f64) -> Result<()> {
+        if !self.draws_bodies && world.body_count() > 0 {
+            self.layers.push(bodies::BodyLayer::layer(&self.gpu, world, &[])?);
+            self.stage = Some(Stage::new(&self.gpu, self.framing.radius)?);
+            self.draws_bodies = true;
+            self.resize(world, self.size())?;
+        }
         let shot = self.shot(world, blend);
         if let Some(stage) = &mut self.stage {
             let mut draws = stage::Draws::default();

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec4};
 use super::BodyHandle;
 use crate::particles::Frame;
 use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion};
-use crate::shaders::rigid::{Bound, Finish};
+use crate::shaders::rigid::{Cast, CollidePairs, Finish};
 use crate::shaders::{Collider, Mass, Pose, Shape, Velocity};
 use crate::shapes::{Geometry, Part};
 use crate::{Error, Result};
@@ -16,19 +16,16 @@ pub(super) fn frame(loaded: &LoadedScene) -> Frame {
     let any_dynamic = loaded.bodies.iter().any(|body| is_dynamic(&body));
     let typical: Vec<_> = loaded.bodies.iter().filter(|body| !any_dynamic || is_dynamic(body)).collect();
     let samples = typical.iter().step_by(typical.len().div_ceil(4096).max(1));
-    Frame::at_rest(samples.map(|body| (body.centre(), reach(&body.kind), body.kind.mass.mass)), loaded.scene.dt)
+    Frame::at_rest(samples.map(|body| (body.centre(), body.kind.reach(), body.kind.mass.mass)), loaded.scene.dt)
 }
 
-/// From the centre of mass to the farthest point, or without a shape about the radius of gyration.
-pub(super) fn reach(kind: &BodyKind) -> f64 {
-    let gyration = (kind.mass.inertia.diagonal().max_element() / kind.mass.mass).sqrt().max(0.0);
-    let reaches = kind.parts.iter().map(|part| part.position.distance(kind.mass.centre) + part.geometry.reach());
-    reaches.reduce(f64::max).unwrap_or(if gyration.is_finite() { gyration } else { 0.0 })
-}
-
-/// Refuses what f32 cannot hold beside the world's typical body.
-pub(super) fn check_range(frame: &Frame, body: &LoadedBody, place: impl Fn() -> String) -> Result<()> {
-    let (size, mass) = (reach(&body.kind) / frame.length, body.kind.mass.mass / frame.mass);
+/// Refuses a state that is not sound, and what f32 cannot hold beside the world's typical body.
+pub(super) fn check(frame: &Frame, body: &LoadedBody) -> Result<()> {
+    let BodyState { velocity: speed, angular_velocity: spin, .. } = body.state.checked("")?;
+    if body.kind.body.motion == Motion::Fixed && [speed, spin] != [DVec3::ZERO; 2] {
+        return Err(Error::input("velocity", "a fixed body has none: make it kinematic"));
+    }
+    let (size, mass) = (body.kind.reach() / frame.length, body.kind.mass.mass / frame.mass);
     let Velocity { linear, angular, .. } = velocity(frame, &body.state);
     let what = if body.kind.body.motion == Motion::Dynamic && !(1e-15..1e15).contains(&mass) {
         "mass"
@@ -41,12 +38,13 @@ pub(super) fn check_range(frame: &Frame, body: &LoadedBody, place: impl Fn() -> 
     } else {
         return Ok(());
     };
-    Err(Error::input(place(), format!("its {what} is too far from that of the other bodies for a GPU's f32")))
+    Err(Error::input(what, "is too far from that of the other bodies for a GPU's f32"))
 }
 
 pub(super) fn pose(frame: &Frame, kind: &BodyKind, state: &BodyState) -> Pose {
-    let position = frame.position_in(state.position + state.rotation * kind.mass.centre, 0.0);
-    Pose { position, rotation: state.rotation.as_quat().into(), ..Pose::default() }
+    let rotation = state.rotation.normalize();
+    let position = frame.position_in(state.position + rotation * kind.mass.centre, 0.0);
+    Pose { position, rotation: rotation.as_quat().into(), ..Pose::default() }
 }
 
 pub(super) fn velocity(frame: &Frame, state: &BodyState) -> Velocity {
@@ -65,7 +63,7 @@ pub(super) fn state(frame: &Frame, kind: &BodyKind, pose: &Pose, velocity: &Velo
 }
 
 pub(super) fn mass(frame: &Frame, kind: &BodyKind) -> Mass {
-    let unmoved = Mass { principal: Vec4::W, reach: (reach(kind) / frame.length) as f32, ..Mass::default() };
+    let unmoved = Mass { principal: Vec4::W, reach: (kind.reach() / frame.length) as f32, ..Mass::default() };
     match kind.body.motion {
         Motion::Fixed => Mass { motion: Finish::FIXED, ..unmoved },
         Motion::Kinematic => Mass { motion: Finish::KINEMATIC, ..unmoved },
@@ -103,7 +101,9 @@ pub(super) fn collider(frame: &Frame, kind: &BodyKind, part: &Part, shape: Shape
             .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group)),
         friction: body.friction.min(1e9) as f32,
         restitution: body.restitution as f32,
-        flags: flag(body.motion == Motion::Dynamic, Bound::MOVABLE) | flag(body.events, Bound::WATCHED),
+        flags: flag(body.motion == Motion::Dynamic, CollidePairs::MOVABLE)
+            | flag(body.events, CollidePairs::WATCHED)
+            | flag(!body.visible, Cast::HIDDEN),
         swing: ((DVec3::distance(part.position, kind.mass.centre) + core) / frame.length) as f32,
     }
 }

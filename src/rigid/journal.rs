@@ -11,9 +11,9 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::machine::Machine;
-use crate::Result;
+use super::machine::{Conditions, Machine};
 use crate::shaders::Progress;
+use crate::{Error, Result};
 
 type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
@@ -33,8 +33,7 @@ struct Log {
 }
 
 enum Entry {
-    /// With whether many new contacts are to be expected.
-    Steps(Range<u64>, bool),
+    Steps(Range<u64>, Conditions),
     /// Done after this many steps.
     Action(u64, Box<dyn Fn(&Machine, Stamp) -> Result<()>>),
 }
@@ -58,8 +57,8 @@ impl Journal {
         change(&mut self.0.borrow_mut().machine)
     }
 
-    /// Queues `count` steps. `is_crowded` says that the first may find many new contacts.
-    pub fn step(&self, count: u32, is_crowded: bool) -> Result<()> {
+    /// Queues `count` steps.
+    pub fn step(&self, count: u32, conditions: Conditions) -> Result<()> {
         self.poll()?;
         let log = &mut *self.0.borrow_mut();
         let steps = log.step..log.step + u64::from(count);
@@ -67,7 +66,7 @@ impl Journal {
         if log.machine.is_idle() {
             return Ok(());
         }
-        log.run(Entry::Steps(steps, is_crowded))?;
+        log.run(Entry::Steps(steps, conditions))?;
         if log.probe.is_none() {
             log.probe = Some(report(&log.machine, Stamp { epoch: log.epoch, step: log.step }));
         }
@@ -103,7 +102,9 @@ impl Journal {
         Box::pin(async move {
             queued?;
             loop {
-                let Some((result, report)) = attempt.take() else { return Err(journal.0.borrow().machine.failure()) };
+                let Some((result, report)) = attempt.take() else {
+                    return Err(Error::device("the bodies stopped after an earlier error"));
+                };
                 let (stamp, progress) = report.await?;
                 journal.0.borrow_mut().review(stamp, &progress)?;
                 if progress.halted == 0 {
@@ -134,7 +135,7 @@ fn report(machine: &Machine, stamp: Stamp) -> Pending<Report> {
 impl Log {
     fn run(&mut self, entry: Entry) -> Result<()> {
         match &entry {
-            Entry::Steps(steps, is_crowded) => self.machine.step(steps.clone(), *is_crowded)?,
+            Entry::Steps(steps, conditions) => self.machine.step(steps.clone(), *conditions)?,
             Entry::Action(step, action) => action(&self.machine, Stamp { epoch: self.epoch, step: *step })?,
         }
         self.entries.push_back(entry);

@@ -1,14 +1,16 @@
-//! The buffers and programs of the rigid step.
+//! The buffers and programs of the rigid step, and fitting them to what the device reports.
 
 use std::ops::Range;
 
 use glam::Vec3;
 
 use super::BodyBuffers;
-use crate::gpu::{Buffer, Gpu, Program, Recording};
-use crate::shaders::rigid::{Admit, Finish};
-use crate::shaders::{Progress, Tallies};
-use crate::{Error, Result};
+use super::contacts::Contacts;
+use super::joints::JointBuffers;
+use super::solver::Solver;
+use crate::Result;
+use crate::gpu::{Gpu, Program, Recording};
+use crate::shaders::Progress;
 
 /// Other systems' part in a step, for each parity of the step. Their kernels must heed `rigid/progress.wgsl`.
 pub(crate) struct Coupled {
@@ -23,21 +25,57 @@ pub(crate) struct Coupled {
 pub(super) struct Settings {
     pub dt: f32,
     pub gravity: Vec3,
+    pub substeps: u32,
+    pub sleep: bool,
+}
+
+impl Settings {
+    /// Gravity gives the scale of rest, so without it nothing sleeps.
+    pub fn may_sleep(&self) -> bool {
+        self.sleep && self.gravity != Vec3::ZERO
+    }
+}
+
+/// What may differ from one run of steps to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Conditions {
+    pub gravity: Vec3,
+    /// Whether the first step may find many new contacts.
+    pub is_crowded: bool,
 }
 
 pub(super) struct Machine {
     pub gpu: Gpu,
     pub settings: Settings,
     pub bodies: BodyBuffers,
+    pub contacts: Contacts,
+    pub joints: JointBuffers,
+    pub solver: Solver,
     pub coupled: Option<Coupled>,
-    tallies: Buffer<Tallies>,
-    programs: Option<[Program; 2]>,
+    /// Taken whenever a buffer is replaced or the work is divided anew.
+    pub programs: Option<Programs>,
+}
+
+pub(super) struct Programs {
+    /// Changes no lasting state, and ends by admitting the step or halting.
+    find: Program,
+    /// For an ordinary step, and for one with many new contacts.
+    connect: [Program; 2],
+    solve: Program,
 }
 
 impl Machine {
     pub fn new(gpu: &Gpu, settings: Settings) -> Result<Self> {
-        let (bodies, tallies) = (BodyBuffers::empty(gpu)?, gpu.buffer("counters", 1)?);
-        Ok(Self { gpu: gpu.clone(), settings, bodies, coupled: None, tallies, programs: None })
+        Ok(Self {
+            gpu: gpu.clone(),
+            settings,
+            bodies: BodyBuffers::empty(gpu)?,
+            contacts: Contacts::empty(gpu)?,
+            joints: JointBuffers::empty(gpu)?,
+            solver: Solver::new(gpu, 0)?,
+            coupled: None,
+            programs: None,
+        })
     }
 
     /// Whether a step has nothing to do.
@@ -45,39 +83,51 @@ impl Machine {
         self.bodies.capacity() == 0 && self.coupled.is_none()
     }
 
+    /// Takes longer buffers, and sizes the others to match.
     pub fn set_bodies(&mut self, bodies: BodyBuffers) -> Result<()> {
-        (self.bodies, self.programs) = (bodies, None);
+        self.programs = None;
+        self.contacts.fit_colliders(&self.gpu, bodies.colliders.len())?;
+        self.solver = Solver::new(&self.gpu, bodies.capacity())?;
+        self.bodies = bodies;
         Ok(())
     }
 
-    pub fn step(&mut self, steps: Range<u64>, _: bool) -> Result<()> {
-        if self.programs.is_none() {
-            self.programs = Some(self.record()?);
+    pub fn step(&mut self, steps: Range<u64>, Conditions { gravity, is_crowded }: Conditions) -> Result<()> {
+        if std::mem::replace(&mut self.settings.gravity, gravity) != gravity {
+            self.programs = None;
         }
-        let Some([find, advance]) = &self.programs else { return Ok(()) };
+        let programs = self.programs.take().map_or_else(|| self.compile(), Ok)?;
+        let Programs { find, connect, solve } = &*self.programs.insert(programs);
+        let (first, coupled) = (steps.start, self.coupled.as_ref());
         self.gpu.run(steps.flat_map(|step| {
-            let (side, coupled) = ((step % 2) as usize, self.coupled.as_ref());
-            [Some(find), coupled.map(|it| &it.before[side]), Some(advance), coupled.map(|it| &it.after[side])]
-                .into_iter()
-                .flatten()
+            let (side, connect) = ((step % 2) as usize, &connect[usize::from(is_crowded && step == first)]);
+            let (before, after) = coupled.map(|it| (&it.before[side], &it.after[side])).unzip();
+            [Some(find), before, Some(connect), Some(solve), after].into_iter().flatten()
         }))
     }
 
-    pub fn adapt(&mut self, _: &Progress) -> Result<()> {
+    /// Grows the lists that are short, or nearly, divides the work to suit the contacts, and ends a halt.
+    pub fn adapt(&mut self, progress: &Progress) -> Result<()> {
+        if self.contacts.adapt(&self.gpu, progress)? | self.solver.adapt(progress) {
+            self.programs = None;
+        }
+        if progress.halted != 0 {
+            self.gpu.write(&self.bodies.progress, 0, &[Progress { halted: 0, ..*progress }])?;
+        }
         Ok(())
     }
 
-    pub fn failure(&self) -> Error {
-        Error::device("the bodies stopped after an earlier error")
-    }
-
-    fn record(&self) -> Result<[Program; 2]> {
-        let BodyBuffers { poses, previous_poses, velocities, masses, loads, progress, .. } = &self.bodies;
-        let (Settings { dt, gravity }, count) = (self.settings, self.bodies.capacity());
-        let (mut find, mut advance) = (Recording::default(), Recording::default());
-        find.dispatch(Admit { pair_capacity: 0, event_capacity: 0, tallies: &self.tallies, next: progress }, 1);
-        advance
-            .dispatch(Finish { gravity, dt, count, masses, poses, previous_poses, velocities, loads, progress }, count);
-        Ok([self.gpu.compile(find)?, self.gpu.compile(advance)?])
+    fn compile(&self) -> Result<Programs> {
+        let compile = |record: &dyn Fn(&mut Recording)| {
+            let mut recording = Recording::default();
+            record(&mut recording);
+            self.gpu.compile(recording)
+        };
+        let connect = |is_crowded| compile(&|recording| self.record_graph(recording, is_crowded));
+        Ok(Programs {
+            find: compile(&|recording| self.record_pairs(recording))?,
+            connect: [connect(false)?, connect(true)?],
+            solve: compile(&|recording| self.record_solver(recording))?,
+        })
     }
 }

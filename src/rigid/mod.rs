@@ -1,34 +1,43 @@
 //! Rigid bodies on the device. docs/rigid-bodies.md describes the method.
 
 mod buffers;
+mod contacts;
 mod encode;
+mod events;
+mod grab;
+mod joints;
 mod journal;
 mod machine;
 mod pending;
+mod rays;
 mod read;
 mod slots;
+mod solver;
 #[cfg(test)]
 mod tests;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
 pub(crate) use buffers::BodyBuffers;
+pub use events::ContactEvent;
 use journal::Journal;
 pub(crate) use machine::Coupled;
-use machine::{Machine, Settings};
+use machine::{Conditions, Machine, Settings};
 use pending::{Pending, Writes};
+pub use rays::{RayCast, RayHit, RayHits};
 pub use read::{BodyPoses, BodyStates};
-pub use slots::BodyHandle;
+pub use slots::{BodyHandle, JointHandle};
 use slots::{FreeList, Slots};
 
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::Frame;
 use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion, check_body_count};
-use crate::shaders::rigid::Edit;
+use crate::shaders::rigid::{Edit, Wake};
 use crate::shaders::{Change, Collider, Progress, Shape};
 use crate::shapes::{Part, ShapeStore};
 use crate::{Error, Result};
@@ -41,6 +50,10 @@ pub(crate) struct Bodies {
     members: Slots<Member>,
     colliders: FreeList,
     shapes: ShapeStore,
+    joints: Slots<joints::Link>,
+    /// The index of each body with each of its joints.
+    joints_by_body: BTreeSet<(u32, JointHandle)>,
+    touching: Rc<RefCell<events::Touching>>,
     pending: RefCell<Pending>,
     /// The bodies added or moved since the last step.
     newcomers: Cell<usize>,
@@ -54,6 +67,12 @@ struct Member {
     kind: Arc<BodyKind>,
     /// The slot of each of its parts.
     colliders: Rc<[u32]>,
+}
+
+impl Member {
+    fn is_dynamic(&self) -> bool {
+        self.kind.body.motion == Motion::Dynamic
+    }
 }
 
 /// A push on a body, in the world's frame: a force and a torque, or an impulse and an angular impulse.
@@ -78,6 +97,8 @@ impl Bodies {
         let settings = Settings {
             dt: (scene.dt / frame.time()) as f32,
             gravity: (scene.gravity / frame.acceleration()).as_vec3(),
+            substeps: scene.rigid.substeps,
+            sleep: scene.rigid.sleep,
         };
         let mut bodies = Self {
             frame,
@@ -85,12 +106,18 @@ impl Bodies {
             members: Slots::new(),
             colliders: FreeList::default(),
             shapes: ShapeStore::new(gpu, frame.length)?,
+            joints: Slots::new(),
+            joints_by_body: BTreeSet::new(),
+            touching: Rc::default(),
             pending: RefCell::default(),
             newcomers: Cell::new(0),
             revision: 0,
             journal: Journal::new(Machine::new(gpu, settings)?),
         };
         bodies.add(&loaded.bodies)?;
+        for (index, joint) in loaded.joints.iter().enumerate() {
+            bodies.add_joint(joint, &format!("joints[{index}]"))?;
+        }
         bodies.flush()?;
         Ok(bodies)
     }
@@ -130,10 +157,23 @@ impl Bodies {
             return Ok(());
         }
         self.flush()?;
-        self.journal.step(count, self.newcomers.take() > CROWD)?;
+        let gravity = (self.gravity / self.frame.acceleration()).as_vec3();
+        self.journal.step(count, Conditions { gravity, is_crowded: self.newcomers.take() > CROWD })?;
         self.members.free.after_step();
         self.colliders.after_step();
+        self.joints.free.after_step();
         Ok(())
+    }
+
+    pub fn set_gravity(&mut self, gravity: DVec3) -> Result<()> {
+        if std::mem::replace(&mut self.gravity, gravity) == gravity || self.count() == 0 {
+            return Ok(());
+        }
+        self.journal.perform(|Machine { gpu, bodies, .. }| {
+            let (mut recording, count) = (Recording::default(), bodies.capacity());
+            recording.dispatch(Wake { count, velocities: &bodies.velocities, progress: &bodies.progress }, count);
+            gpu.run_once(recording)
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -156,7 +196,8 @@ impl Bodies {
         check_body_count(self.count() + bodies.len(), "bodies")?;
         let mut shapes = Vec::new();
         for (index, body) in bodies.iter().enumerate() {
-            encode::check_range(&frame, body, || format!("body {}", self.count() + index))?;
+            encode::check(&frame, body)
+                .map_err(|cause| Error::input(format!("body {}", self.count() + index), cause))?;
             shapes.extend(body.kind.parts.iter().map(|part| self.shapes.add(part, body.kind.mass.centre)));
         }
         let is_replaced = self.make_room(bodies.len(), shapes.len())?;
@@ -186,6 +227,7 @@ impl Bodies {
 
     pub fn remove(&mut self, handle: BodyHandle) -> Result<()> {
         let colliders = self.member(handle)?.colliders.clone();
+        self.remove_joints_of(handle)?;
         self.members.remove(handle.index);
         let pending = self.pending.get_mut();
         pending.masses.0.push((handle.index, Default::default()));
@@ -275,6 +317,9 @@ impl Bodies {
         }
         let mut pending = self.pending.take();
         pending.changes.sort_by_key(|change| change.body);
+        if pending.are_joints_new {
+            pending.arrangement = self.arrange_joints();
+        }
         self.journal.perform(move |machine| pending.apply(machine))
     }
 }

@@ -1,13 +1,14 @@
 //! Changes that wait for the next step or read, so that any number of them cost a few dispatches.
 
 use bytemuck::Pod;
+use glam::UVec2;
 
 use super::BodyBuffers;
 use super::machine::Machine;
 use crate::Result;
 use crate::gpu::{Buffer, Recording};
 use crate::shaders::rigid::{Edit, Scatter};
-use crate::shaders::{Change, Collider, Mass, Pose, Velocity};
+use crate::shaders::{Change, Collider, JointSettings, JointState, Mass, Pose, Velocity};
 
 #[derive(Default)]
 pub(super) struct Pending {
@@ -15,6 +16,11 @@ pub(super) struct Pending {
     pub velocities: Writes<Velocity>,
     pub masses: Writes<Mass>,
     pub colliders: Writes<Collider>,
+    pub joints: Writes<JointSettings>,
+    pub joint_states: Writes<JointState>,
+    /// Whether joints were added or removed, which calls for a new `arrangement`.
+    pub are_joints_new: bool,
+    pub arrangement: (Writes<u32>, Writes<UVec2>),
     /// They follow the writes.
     pub changes: Vec<Change>,
 }
@@ -52,7 +58,7 @@ fn latest_for_each_slot(mut writes: Vec<(u32, &[u8])>) -> (Vec<u32>, Vec<u8>) {
 
 impl Pending {
     pub fn is_empty(&self) -> bool {
-        self.masses.0.is_empty() && self.changes.is_empty()
+        self.masses.0.is_empty() && self.joints.0.is_empty() && self.changes.is_empty()
     }
 
     /// `changes` must be sorted by body.
@@ -64,6 +70,10 @@ impl Pending {
         self.velocities.record(machine, &mut recording, velocities)?;
         self.masses.record(machine, &mut recording, masses)?;
         self.colliders.record(machine, &mut recording, colliders)?;
+        self.joints.record(machine, &mut recording, &machine.joints.settings)?;
+        self.joint_states.record(machine, &mut recording, &machine.joints.states)?;
+        self.arrangement.0.record(machine, &mut recording, &machine.joints.order)?;
+        self.arrangement.1.record(machine, &mut recording, &machine.joints.exclusions)?;
         let (count, changes) = (self.changes.len() as u32, &machine.gpu.upload("changes to bodies", &self.changes)?);
         recording.dispatch(Edit { count, changes, masses, poses, previous_poses, velocities, loads, progress }, count);
         machine.gpu.run_once(recording)

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::scene::BodyRef;
 use crate::{Error, Result};
 
 /// Names a body of one world. Once the body is removed, using its handle is an error, even if another takes its slot.
@@ -11,6 +12,42 @@ pub struct BodyHandle {
     pub index: u32,
     /// How many bodies held the slot before.
     pub generation: u32,
+}
+
+/// Names a joint of one world, as a [`BodyHandle`] does a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JointHandle {
+    /// The slot. The scene's joints have theirs in the scene's order.
+    pub index: u32,
+    /// How many joints held the slot before.
+    pub generation: u32,
+}
+
+/// With the generation above them, a handle stays exact in JavaScript for 2²⁹ uses of its slot.
+const INDEX_BITS: u32 = 24;
+
+macro_rules! numbered {
+    ($($handle:ty),*) => {$(
+        impl $handle {
+            /// The handle as one number. For one of the scene's own, that is its index.
+            pub fn number(self) -> u64 {
+                u64::from(self.generation) << INDEX_BITS | u64::from(self.index)
+            }
+
+            /// Undoes [`Self::number`].
+            pub fn from_number(number: u64) -> Self {
+                let generation = (number >> INDEX_BITS).try_into().unwrap_or(u32::MAX);
+                Self { index: (number % (1 << INDEX_BITS)) as u32, generation }
+            }
+        }
+    )*};
+}
+numbered!(BodyHandle, JointHandle);
+
+impl From<BodyHandle> for BodyRef {
+    fn from(handle: BodyHandle) -> Self {
+        Self::Number(handle.number())
+    }
 }
 
 /// Items in slots that are used again, each with a generation.
@@ -40,6 +77,11 @@ impl<T: Clone> Slots<T> {
             Some((current, _)) if *current > generation => Err(Error::input(format!("{noun} {index}"), "was removed")),
             _ => Err(Error::input(format!("{noun} {index}"), "is not in this world")),
         }
+    }
+
+    pub fn get_mut(&mut self, noun: &str, index: u32, generation: u32) -> Result<&mut T> {
+        self.get(noun, index, generation)?;
+        Ok(Rc::make_mut(&mut self.items)[index as usize].1.as_mut().expect("`get` found it"))
     }
 
     pub fn remove(&mut self, index: u32) -> Option<T> {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::layout::{self, Array, Stack};
+use super::whole::whole;
 use super::{Assets, Color, Shape, check};
 use crate::shapes::{Geometry, MassProperties, Part};
 use crate::{Error, Result};
@@ -56,6 +57,7 @@ pub struct Body {
     /// The same for the angular velocity.
     pub angular_damping: f64,
     /// The collision group, from 0 to 31.
+    #[serde(deserialize_with = "whole")]
     pub group: u32,
     /// The groups that it collides with: all by default. Both bodies must agree.
     pub collides_with: Option<Vec<u32>>,
@@ -156,6 +158,15 @@ pub struct LoadedBody {
     pub kind: Arc<BodyKind>,
     /// Its state.
     pub state: BodyState,
+}
+
+impl BodyKind {
+    /// From the centre of mass to the farthest point, or without a shape about the radius of gyration.
+    pub fn reach(&self) -> f64 {
+        let gyration = (self.mass.inertia.diagonal().max_element() / self.mass.mass).sqrt();
+        let reaches = self.parts.iter().map(|part| part.position.distance(self.mass.centre) + part.geometry.reach());
+        reaches.reduce(f64::max).unwrap_or(if gyration.is_finite() { gyration } else { 0.0 })
+    }
 }
 
 impl LoadedBody {

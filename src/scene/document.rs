@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::whole::whole;
-use super::{Assets, Body, Cloth, Figure, Nbody, ParticleSet, Rigid, Units, View, Wind, check, check_body_count};
+use super::{
+    Assets, Body, Cloth, Figure, Joint, Nbody, ParticleSet, Rigid, Units, View, Wind, check, check_body_count,
+};
 use crate::formats::{check_count, nearest};
 use crate::{Error, Result};
 
@@ -38,6 +40,9 @@ pub struct Scene {
     /// Rigid bodies.
     #[serde(default)]
     pub bodies: Vec<Body>,
+    /// What ties them together.
+    #[serde(default)]
+    pub joints: Vec<Joint>,
     /// How they are solved.
     #[serde(default)]
     pub rigid: Rigid,
@@ -69,6 +74,7 @@ impl Default for Scene {
             nbody: None,
             particles: Vec::new(),
             bodies: Vec::new(),
+            joints: Vec::new(),
             rigid: Rigid::default(),
             cloths: Vec::new(),
             figures: Vec::new(),
@@ -82,12 +88,7 @@ impl Default for Scene {
 impl Scene {
     /// Parses and validates a JSON document.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
-        let scene: Self = serde_path_to_error::deserialize(&mut json).map_err(|error| {
-            let path = error.path().to_string();
-            Error::input(if matches!(&*path, "." | "?") { "scene" } else { &path }, explain(error.inner()))
-        })?;
-        json.end().map_err(|error| Error::input("scene", error))?;
+        let scene: Self = parse_json("scene", text)?;
         scene.validate()?;
         Ok(scene)
     }
@@ -146,6 +147,7 @@ impl Scene {
         self.wind.as_ref().map_or(Ok(()), Wind::validate)?;
         self.rigid.validate()?;
         self.bodies.iter().enumerate().try_for_each(|(index, body)| body.validate(&format!("bodies[{index}]")))?;
+        self.joints.iter().enumerate().try_for_each(|(index, joint)| joint.validate(&format!("joints[{index}]")))?;
         check_body_count(self.bodies.iter().map(Body::count).fold(0, usize::saturating_add), "bodies")?;
         check_count(self.generated_count(), "particles")
     }
@@ -154,6 +156,17 @@ impl Scene {
     pub(crate) fn generated_count(&self) -> usize {
         self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add)
     }
+}
+
+/// Parses a scene, or a piece of one. `name` is the place of a mistake in the whole.
+pub(crate) fn parse_json<T: serde::de::DeserializeOwned>(name: &str, text: &str) -> Result<T> {
+    let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    let parsed = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let path = error.path().to_string();
+        Error::input(if matches!(&*path, "." | "?") { name } else { &path }, explain(error.inner()))
+    })?;
+    json.end().map_err(|error| Error::input(name, error))?;
+    Ok(parsed)
 }
 
 /// Turns serde's list of all the expected keys or values into the nearest one.

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::generators::Random;
+use super::whole::{whole, wholes};
 use super::{BodyKind, BodyState, check};
 use crate::Result;
 use crate::shapes::bounds;
@@ -14,11 +15,11 @@ use crate::shapes::bounds;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub enum Stack {
     /// A column of this many.
-    Tower(u32),
+    Tower(#[serde(deserialize_with = "whole")] u32),
     /// A triangular wall with this many in its lowest row.
-    Pyramid(u32),
+    Pyramid(#[serde(deserialize_with = "whole")] u32),
     /// Bricks in running bond, by columns and rows. Every other row is one brick short.
-    Wall([u32; 2]),
+    Wall(#[serde(deserialize_with = "wholes")] [u32; 2]),
 }
 
 /// Copies on a lattice along the world's axes. The first is at the entry's position, and x counts fastest, then z.
@@ -26,8 +27,8 @@ pub enum Stack {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Array {
     /// How many along each axis.
-    #[schemars(with = "[u32; 3]")]
-    pub count: UVec3,
+    #[serde(deserialize_with = "wholes")]
+    pub count: [u32; 3],
     /// From one to the next along each axis.
     #[schemars(with = "[f64; 3]")]
     pub spacing: DVec3,
@@ -66,14 +67,14 @@ impl Stack {
 
 impl Array {
     pub(super) fn count(&self) -> usize {
-        self.count.to_array().into_iter().fold(1, |product, count| product.saturating_mul(count as usize))
+        self.count.into_iter().fold(1, |product, count| product.saturating_mul(count as usize))
     }
 }
 
 pub(super) fn states(kind: &BodyKind, first: BodyState, path: &str, seed: u64) -> Result<Vec<BodyState>> {
     let body = &kind.body;
     check::that(body.stack.is_none() || !kind.parts.is_empty(), path, "stack", format_args!("needs a shape"))?;
-    let single = Array { count: UVec3::ONE, spacing: DVec3::ZERO, jitter: 0.0, random_rotation: false };
+    let single = Array { count: [1; 3], spacing: DVec3::ZERO, jitter: 0.0, random_rotation: false };
     let array = body.array.unwrap_or(single);
     check::finite(path, "array.spacing", array.spacing)?;
     check::non_negative(path, "array.jitter", array.jitter)?;
@@ -86,7 +87,7 @@ pub(super) fn states(kind: &BodyKind, first: BodyState, path: &str, seed: u64) -
 
     let mut random = Random::new(seed, 0, 0);
     let mut states = Vec::with_capacity(body.count());
-    let UVec3 { x: across, z: deep, .. } = array.count;
+    let [across, _, deep] = array.count;
     for copy in 0..array.count() as u32 {
         let cell = UVec3::new(copy % across, copy / across / deep, copy / across % deep);
         let stray = DVec3::from([(); 3].map(|()| 2.0 * random.uniform() - 1.0)) * array.jitter;

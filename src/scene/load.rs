@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::generators::Context;
-use super::{Assets, Integrator, LoadedBody, LoadedCloth, LoadedFigure, Scene, SetKind, fit};
+use super::{Assets, Integrator, Joint, LoadedBody, LoadedCloth, LoadedFigure, Scene, SetKind, fit, joint};
 use crate::Result;
 use crate::formats::ParticleTable;
 
@@ -20,6 +20,8 @@ pub struct LoadedScene {
     pub sets: Vec<LoadedSet>,
     /// Every body, in the order of the input. One entry of the document may give many.
     pub bodies: Vec<LoadedBody>,
+    /// The joints, with their bodies named by number.
+    pub joints: Vec<Joint>,
     /// The figures, in the order of the input.
     pub figures: Vec<LoadedFigure>,
     /// The cloths, in the order of the input.
@@ -69,6 +71,7 @@ impl Scene {
         for (index, body) in self.bodies.iter().enumerate() {
             bodies.extend(body.load(&format!("bodies[{index}]"), assets, self.seed ^ (index as u64) << 32)?);
         }
+        let joints = joint::load(&self.joints, &bodies)?;
         let mut figures = Vec::new();
         for (index, figure) in self.figures.iter().enumerate() {
             figures.push(figure.load(&format!("figures[{index}]"), assets, &figures)?);
@@ -79,6 +82,7 @@ impl Scene {
             particles,
             sets,
             bodies,
+            joints,
             figures,
             cloths: Vec::new(),
         };

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::check;
+use super::whole::whole;
 use crate::Result;
 
 /// How bodies are solved.
@@ -11,6 +12,7 @@ use crate::Result;
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rigid {
     /// The parts into which the solver cuts a step: 4 by default. More make contacts and joints stiffer.
+    #[serde(deserialize_with = "whole")]
     pub substeps: u32,
     /// Whether bodies that have come to rest stop being solved.
     pub sleep: bool,

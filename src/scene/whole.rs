@@ -10,3 +10,10 @@ pub(super) fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(deserializer: D)
     let fitting = whole.and_then(|whole| T::try_from(whole).ok());
     fitting.ok_or_else(|| D::Error::custom(format!("{number} is negative, too large or not a whole number")))
 }
+
+/// The same for an array of them.
+pub(super) fn wholes<'de, D: Deserializer<'de>, const N: usize>(deserializer: D) -> Result<[u32; N], D::Error> {
+    let numbers = Vec::<serde_json::Number>::deserialize(deserializer)?;
+    let wholes: Vec<u32> = numbers.into_iter().map(whole).collect::<Result<_, _>>().map_err(D::Error::custom)?;
+    wholes.try_into().map_err(|wholes: Vec<_>| D::Error::custom(format!("needs {N} numbers, not {}", wholes.len())))
+}

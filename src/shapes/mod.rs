@@ -2,6 +2,7 @@
 
 mod hull;
 mod mass;
+mod model;
 mod store;
 mod surface;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use glam::{DQuat, DVec3};
 
 pub use hull::{Hull, MAX_HULL_VERTICES};
 pub use mass::MassProperties;
+pub(crate) use model::Model;
 pub(crate) use store::ShapeStore;
 pub use surface::Surface;
 

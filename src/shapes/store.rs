@@ -9,7 +9,7 @@ use super::{Geometry, Hull, Part};
 use crate::Result;
 use crate::gpu::{Buffer, Gpu};
 use crate::shaders::Shape;
-use crate::shaders::rigid::Bound as Kinds;
+use crate::shaders::rigid::CollideBound as Kinds;
 
 /// Turns parts into [`Shape`]s, and keeps each distinct hull and mesh once.
 pub(crate) struct ShapeStore {

@@ -2,9 +2,13 @@
 //!
 //! Each system has a file that adds its getter to `World`, and a class that holds a [`Handle`].
 
+mod arguments;
 mod bench;
+mod bodies;
+mod body_reads;
 mod device;
 mod handle;
+mod joints;
 mod parameters;
 mod particles;
 mod record;

@@ -9,6 +9,7 @@ use wasm_bindgen::JsValue;
 use crate::gpu::Buffer;
 
 pub(super) type number = f64;
+pub(super) type boolean = bool;
 pub(super) type string = String;
 pub(super) type GPUBuffer = JsValue;
 

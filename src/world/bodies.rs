@@ -3,8 +3,9 @@
 use glam::{DQuat, DVec3};
 
 use super::World;
-use crate::rigid::{Bodies, BodyHandle, BodyPoses, BodyStates, Push};
-use crate::scene::{Assets, Body, LoadedBody};
+use crate::formats::bodies::BodyRow;
+use crate::rigid::{Bodies, BodyHandle, BodyPoses, BodyStates, ContactEvent, JointHandle, Push, RayCast, RayHits};
+use crate::scene::{Assets, Body, BodyRef, BodyState, Joint, LoadedBody, Motor};
 use crate::{Error, Result};
 
 impl World {
@@ -20,8 +21,7 @@ impl World {
 
     /// The first body of this `name`.
     pub fn body_named(&self, name: &str) -> Result<BodyHandle> {
-        let found = self.bodies()?.iter().find(|(_, kind, _)| kind.body.name.as_deref() == Some(name));
-        found.map(|(handle, ..)| handle).ok_or_else(|| Error::input(name, "no body has this name"))
+        self.bodies()?.find(&BodyRef::Name(name.into()))
     }
 
     /// Adds one body that needs no files.
@@ -66,10 +66,60 @@ impl World {
         self.bodies_mut()?.apply_impulse(body, impulse)
     }
 
+    /// Every joint. The scene's come first, in its order.
+    pub fn joint_handles(&self) -> Vec<JointHandle> {
+        self.bodies.as_ref().map_or(Vec::new(), Bodies::joint_handles)
+    }
+
+    /// Ties bodies together as they lie at the start of the next step.
+    pub fn add_joint(&mut self, joint: &Joint) -> Result<JointHandle> {
+        self.bodies_mut()?.add_joint(joint, "joint")
+    }
+
+    /// Removes a joint.
+    pub fn remove_joint(&mut self, joint: JointHandle) -> Result<()> {
+        self.bodies_mut()?.remove_joint(joint)
+    }
+
+    /// Changes a joint's motor, or takes it away.
+    pub fn set_joint_motor(&mut self, joint: JointHandle, motor: Option<Motor>) -> Result<()> {
+        self.bodies_mut()?.drive_joint(joint, |joint| joint.motor = motor)
+    }
+
+    /// Changes the angle or length to which a joint's spring pulls, which makes it a servo.
+    pub fn set_joint_rest(&mut self, joint: JointHandle, rest: f64) -> Result<()> {
+        self.bodies_mut()?.drive_joint(joint, |joint| joint.rest = Some(rest))
+    }
+
+    /// Finds the first body along each ray.
+    pub fn cast_rays(&self, rays: &[RayCast]) -> impl Future<Output = Result<RayHits>> + use<> {
+        let hits = self.bodies().and_then(|bodies| bodies.cast_rays(rays, false));
+        async move { hits?.await }
+    }
+
+    /// The contact events since the last call, in order. Await each call's result before the next one's.
+    pub fn take_contact_events(&mut self) -> impl Future<Output = Result<Vec<ContactEvent>>> + use<> {
+        let events = self.bodies_mut().and_then(Bodies::take_events);
+        async move { events?.await }
+    }
+
     /// Reads every body's pose and velocity.
     pub fn read_bodies(&self) -> impl Future<Output = Result<BodyStates>> + use<> {
         let (step, read) = (self.clock.step, self.bodies.as_ref().map(Bodies::read_states));
         async move { if let Some(read) = read { read.await } else { Ok(BodyStates { step, ..BodyStates::default() }) } }
+    }
+
+    /// Reads the rows of `bodies.csv`.
+    pub fn read_body_rows(&self) -> impl Future<Output = Result<Vec<BodyRow>>> + use<> {
+        let read = self.read_bodies();
+        let row = |BodyState { position, rotation, velocity, angular_velocity }| BodyRow {
+            position,
+            rotation,
+            velocity,
+            angular_velocity,
+            ..BodyRow::default()
+        };
+        async move { Ok(read.await?.states.into_iter().map(row).collect()) }
     }
 
     /// Reads only the poses, which takes half as long.

@@ -9,6 +9,7 @@ impl World {
     pub fn set(&mut self, loaded: &mut LoadedScene, parameter: Parameter, value: Value) -> Result<()> {
         loaded.set(parameter, value)?;
         self.particles.retune(loaded, parameter, self.clock.side())?;
+        self.bodies.as_mut().map_or(Ok(()), |bodies| bodies.set_gravity(loaded.scene.gravity))?;
         if let Some(device) = &mut self.device {
             *device = Device::new(&device.gpu, &self.particles)?;
         }

@@ -1,11 +1,13 @@
 //! Tests of the host side: formats, scenes, the CPU engine and the command.
 #![cfg(not(target_family = "wasm"))]
 
+mod bodies;
 mod command;
 mod cpu;
 mod data;
 mod formats;
 mod generators;
+mod meshes;
 mod scene;
 
 use orbweft::scene::{Assets, LoadedScene, Scene};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use orbweft::formats::{Family, ParticleTable, table, tipsy};
+use orbweft::formats::{Family, ParticleTable, bodies, table, tipsy};
 use orbweft::scene::LoadedScene;
 use orbweft::{Diagnostics, Error, World};
 
@@ -11,7 +11,8 @@ use crate::cli::Result;
 use crate::cli::output::{Output, is_numbered};
 
 /// The stem and extension of every file that a run may write.
-const FILES: &[(&str, &str)] = &[("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
+const FILES: &[(&str, &str)] =
+    &[("bodies", "csv"), ("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
 
 pub fn is_result(name: &str) -> bool {
     FILES.iter().any(|&(stem, extension)| name == format!("{stem}.{extension}") || is_numbered(name, stem, extension))
@@ -45,6 +46,10 @@ impl Tables {
     /// Writes one table for each system. `suffix` follows each stem, and is empty for the last state.
     pub async fn save(&self, world: &World, output: &mut Output, suffix: &str) -> Result {
         self.save_particles(world, output, suffix).await?;
+        if world.body_count() > 0 {
+            let rows = world.read_body_rows().await?;
+            output.write(&format!("bodies{suffix}.csv"), |out| bodies::write(out, rows))?;
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! `orbweft validate`: runs a scene on every path that this machine has.
 
+mod bodies;
 mod check;
 mod particles;
 
@@ -69,6 +70,10 @@ impl Validate {
 
     /// Reports on one path, and returns whether it agrees, unless it was left out.
     async fn check_path(&self, name: &str, loaded: &LoadedScene, gpu: Option<&Gpu>) -> Option<bool> {
+        if gpu.is_none() && self.backend.is_none() && !loaded.bodies.is_empty() {
+            say(format!("{name}: left out, as it runs particles only"));
+            return None;
+        }
         let nbody = loaded.scene.nbody.as_ref();
         let tree = nbody.filter(|nbody| gpu.is_some() && nbody.method == Method::Tree);
         let most = if gpu.is_some_and(|gpu| !gpu.info().software) { MOST_FOR_GPU_SUM } else { MOST_FOR_CPU_SUM };
@@ -91,6 +96,7 @@ impl Validate {
 async fn check_systems(trial: Trial<'_>) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     checks.extend(particles::check(trial).await?);
+    checks.extend(bodies::check(trial).await?);
     Ok(checks)
 }
 

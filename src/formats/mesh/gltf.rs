@@ -17,7 +17,7 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Mesh> {
 }
 
 fn read_scene(bytes: &[u8]) -> Result<Mesh, String> {
-    let file = Gltf::from_slice(bytes).map_err(|error| error.to_string())?;
+    let file = super::gltf_open::open(bytes)?;
     let buffers = buffers(&file)?;
     let scene = file.default_scene().or_else(|| file.scenes().next()).ok_or("has no scene")?;
     let mut mesh = Mesh::default();

@@ -1,6 +1,7 @@
 //! Triangle meshes from OBJ and glTF files.
 
 mod gltf;
+mod gltf_open;
 mod gltf_rig;
 mod obj;
 mod rig;

@@ -1,0 +1,11 @@
+// Forgets the events that the host has just read.
+
+import package::rigid::progress::is_halted;
+import package::rigid::tallies::tallies;
+
+@compute @workgroup_size(32)
+fn main() {
+    if !is_halted() {
+        atomicStore(&tallies.events, 0u);
+    }
+}

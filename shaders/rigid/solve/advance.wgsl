@@ -1,0 +1,31 @@
+// Moves the bodies through a substep.
+
+import package::lib::grid::thread_index;
+import package::rigid::progress::is_halted;
+import package::rigid::solve::hub::{gather_pieces, offer_pieces};
+import package::rigid::solve::mover::Mover;
+
+struct Params {
+    substep: f32,
+    count: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read_write> movers: array<Mover>;
+
+@compute @workgroup_size(128)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let body = thread_index(id);
+    if is_halted() || body >= params.count {
+        return;
+    }
+    var mover = movers[body];
+    if mover.pieces > 0.0 {
+        gather_pieces(body, &mover);
+        offer_pieces(body, mover);
+        movers[body].linear = mover.linear;
+        movers[body].angular = mover.angular;
+    }
+    movers[body].shift = mover.shift + mover.linear * params.substep;
+    movers[body].turn = mover.turn + mover.angular * params.substep;
+}

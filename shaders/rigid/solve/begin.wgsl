@@ -1,0 +1,52 @@
+// Readies each body for the solver.
+
+import package::lib::grid::thread_index;
+import package::lib::quaternion::{compose, rotation_matrix};
+import package::rigid::body::{Mass, Pose, Velocity};
+import package::rigid::graph::node::{JOINTED, RESTLESS, degrees_of, island_of, nodes, shared_classes};
+import package::rigid::progress::is_halted;
+import package::rigid::solve::hub::offer_pieces;
+import package::rigid::solve::mover::{ASLEEP, HELD, Mover, Unheld};
+
+struct Params {
+    count: u32,
+    may_sleep: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> masses: array<Mass>;
+@group(0) @binding(2) var<storage, read> poses: array<Pose>;
+@group(0) @binding(3) var<storage, read> velocities: array<Velocity>;
+@group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(5) var<storage, read_write> unheld: array<Unheld>;
+
+@compute @workgroup_size(128)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let body = thread_index(id);
+    if is_halted() || body >= params.count {
+        return;
+    }
+    var mover = Mover();
+    mover.linear = velocities[body].linear;
+    mover.angular = velocities[body].angular;
+    let degrees = degrees_of(body);
+    if any(degrees != vec2u()) || (atomicLoad(&nodes[body].flags) & JOINTED) != 0u {
+        let is_asleep = params.may_sleep != 0u && (atomicLoad(&nodes[island_of(body)].flags) & RESTLESS) == 0u;
+        mover.state = select(HELD, ASLEEP, is_asleep);
+    }
+    if mover.state == HELD {
+        let mass = masses[body];
+        let axes = rotation_matrix(compose(poses[body].rotation, mass.principal));
+        mover.inverse_mass = mass.inverse_mass;
+        for (var i = 0u; i < 3u; i++) {
+            mover.diagonal += mass.inverse_inertia[i] * axes[i] * axes[i];
+            mover.products += mass.inverse_inertia[i] * axes[i].yzx * axes[i].zxy;
+        }
+        // Half the mass is left to the contacts that own the body, which act at the same time.
+        let shares = select(vec2u(), degrees, shared_classes(degrees));
+        mover.pieces = f32(shares.x + shares.y) * select(2.0, 1.0, all(shares == degrees));
+        offer_pieces(body, mover);
+        unheld[body] = Unheld(mover.linear, mover.angular);
+    }
+    movers[body] = mover;
+}

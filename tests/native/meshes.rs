@@ -1,0 +1,89 @@
+//! OBJ and glTF files.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use orbweft::formats::mesh::Mesh;
+use orbweft::glam::{Vec2, dvec3};
+use serde_json::json;
+
+use crate::assert_mentions;
+
+const SQUARE: &str = "# a square\nv 0 0 0\nv 1.5 0 0 1 0 0\nv 1.5 1 0\nv 0 1 0\nv 9 9 9\nvt 0 0\nvt 1 0.25\nvn 0 0 1\nf 4/1/1 1/2/1 -4/2/1 3/1/1\n";
+
+#[test]
+fn obj_keeps_its_vertices_in_order_however_it_was_saved() {
+    let mesh = Mesh::read("square.obj", SQUARE.as_bytes()).unwrap();
+    assert_eq!((mesh.positions.len(), mesh.positions[2]), (5, dvec3(1.5, 1.0, 0.0)));
+    assert_eq!(mesh.triangles, [[3, 0, 1], [3, 1, 2]]);
+    assert_eq!((mesh.uvs[1][1], mesh.colors[1], mesh.colors[4]), (Vec2::new(1.0, 0.75), [1.0, 0.0, 0.0], [1.0; 3]));
+    let saved =
+        format!("\u{feff}{}", SQUARE.replace('\n', " \r\n\r\n").replace(' ', "\t").replace('.', ",").to_uppercase());
+    assert_eq!(Mesh::read("square.obj", saved.as_bytes()).unwrap(), mesh);
+}
+
+#[test]
+fn a_bad_obj_is_refused_by_its_line() {
+    for (line, words) in [
+        ("v 1 2", "x, y and z"),
+        ("v 1 nan 3", "`nan`"),
+        ("f 1 2 6", "5 vertices"),
+        ("f 0 1 2", "`0`"),
+        ("f 1 2", "three"),
+    ] {
+        assert_mentions(
+            Mesh::read("a.obj", format!("{SQUARE}{line}").as_bytes()).unwrap_err(),
+            &["a.obj, line 11", words],
+        );
+    }
+    assert_mentions(Mesh::read("a.obj", b"solid cube").unwrap_err(), &["a.obj", "no vertices"]);
+}
+
+fn gltf_triangle(count: u32) -> String {
+    let corners: Vec<u8> =
+        [0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].iter().flat_map(|it| it.to_le_bytes()).collect();
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "translation": [0, 0, 5], "children": [1] }, { "scale": [-2, 1, 1], "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": count, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(corners)) }],
+    });
+    file.to_string()
+}
+
+#[test]
+fn gltf_nodes_place_their_meshes_and_a_mirror_keeps_the_outside() {
+    let mesh = Mesh::read("a.gltf", gltf_triangle(3).as_bytes()).unwrap();
+    assert_eq!((mesh.positions[1], &mesh.triangles[..]), (dvec3(-2.0, 0.0, 5.0), &[[0, 2, 1]][..]));
+}
+
+#[test]
+fn a_damaged_gltf_is_an_error() {
+    let good = gltf_triangle(3);
+    let damaged = [
+        gltf_triangle(4),
+        gltf_triangle(0),
+        good.replace("VEC3", "VEC2"),
+        good.replace("5126", "5121"),
+        good.replace("\"POSITION\":0", "\"POSITION\":7"),
+        good.replace("\"mesh\":0", "\"children\":[0]"),
+        good.replace("\"attributes\"", "\"indices\":0,\"attributes\""),
+        good.replace("\"buffer\":0", "\"buffer\":0,\"byteStride\":4"),
+        "glTF\x02\0\0\0\x04\0\0\0".into(),
+    ];
+    for file in damaged {
+        assert_mentions(Mesh::read("a.gltf", file.as_bytes()).expect_err(&file), &["a.gltf"]);
+    }
+}
+
+#[test]
+#[ignore = "reads ORBWEFT_DATA"]
+fn real_meshes_have_their_known_sizes() {
+    let read = |name| {
+        Mesh::read(name, &std::fs::read(format!("{}/{name}", std::env::var("ORBWEFT_DATA").unwrap())).unwrap()).unwrap()
+    };
+    let (shirt, man) = (read("shirt.obj"), read("CesiumMan.glb"));
+    assert_eq!((shirt.positions.len(), shirt.triangles.len()), (6436, 12_736));
+    assert!(man.triangles.len() > 4000 && man.uvs.len() == man.triangles.len());
+}
