@@ -35,8 +35,10 @@ struct Log {
 enum Entry {
     Steps(Range<u64>, Conditions),
     /// Done after this many steps.
-    Action(u64, Box<dyn Fn(&Machine, Stamp) -> Result<()>>),
+    Action(u64, Action),
 }
+
+type Action = Box<dyn Fn(&Machine, Stamp) -> Result<()>>;
 
 /// When a report was asked for.
 #[derive(Clone, Copy)]

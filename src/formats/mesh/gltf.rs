@@ -88,11 +88,11 @@ fn append(mesh: &mut Mesh, primitive: &Primitive, transform: DMat4, buffers: &[V
     if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
         return Err(format!("has the index {index} in a mesh of {count} vertices"));
     }
-    let windows = indices.windows(3).enumerate();
+    let windows = indices.windows(3);
     let triangles: Vec<[u32; 3]> = match primitive.mode() {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => windows.map(|(n, w)| [w[0], w[1 + n % 2], w[2 - n % 2]]).collect(),
-        Mode::TriangleFan => windows.map(|(_, w)| [indices[0], w[1], w[2]]).collect(),
+        Mode::TriangleStrip => windows.enumerate().map(|(n, w)| [w[0], w[1 + n % 2], w[2 - n % 2]]).collect(),
+        Mode::TriangleFan => windows.map(|w| [indices[0], w[1], w[2]]).collect(),
         _ => Vec::new(),
     };
     let uvs: Vec<_> = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32().take(count)).collect();
