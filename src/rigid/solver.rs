@@ -11,8 +11,8 @@ use crate::shaders::rigid::{
 };
 use crate::shaders::{Hub, Mover, Node, Progress, Softness, Unheld};
 
-/// Cycles in a substep, and damping ratio. At four substeps of 1/60 s, a quarter is 60 Hz.
-const CONTACT_SPRING: (f32, f32) = (0.25, 10.0);
+/// Cycles in a substep, and damping ratio. At four substeps of 1/60 s contacts ring at 40 Hz. At 60, tall walls shake.
+const CONTACT_SPRING: (f32, f32) = (1.0 / 6.0, 10.0);
 const JOINT_SPRING: (f32, f32) = (0.25, 2.0);
 /// Cycles in a step, and damping ratio.
 const GRAB_SPRING: (f32, f32) = (0.05, 1.0);

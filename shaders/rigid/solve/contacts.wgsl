@@ -4,7 +4,7 @@ import package::lib::grid::thread_index;
 import package::rigid::contact::{Contact, OWNS_FIRST, POINT_COUNT, PRESSED, SHARES_FIRST};
 import package::rigid::progress::{colour_start, is_halted, progress};
 import package::rigid::solve::hub::{add_to_hub, hubs};
-import package::rigid::solve::mover::{Mover, PUSH, REBOUND, Softness, WARM, apply_impulse, push_apart, spin_of};
+import package::rigid::solve::mover::{Mover, REBOUND, Softness, WARM, apply_impulse, push_apart, spin_of};
 
 const THREADS = 128u;
 const POINT_ROUNDS = 4u;
@@ -166,7 +166,7 @@ fn solve(index: u32) {
         contacts[index].impulses = contact.impulses;
         contacts[index].drag = contact.drag;
         contacts[index].twist = contact.twist;
-        if params.phase == PUSH && (contact.flags & PRESSED) == 0u && any(contact.impulses > vec4f()) {
+        if (contact.flags & PRESSED) == 0u && any(contact.impulses > vec4f()) {
             contacts[index].flags = contact.flags | PRESSED;
         }
     }

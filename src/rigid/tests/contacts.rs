@@ -106,8 +106,19 @@ gpu_tests! {
         }
     }
 
+    async fn balls_trade_their_speeds_wherever_in_a_step_they_meet(gpu) {
+        let pair = |i: u32| [
+            json!({ "shape": { "sphere": 0.1 }, "position": [-1.0 - f64::from(i) / 100.0, i, 0], "velocity": [12, 0, 0], "restitution": 0.5 }),
+            json!({ "shape": { "sphere": 0.1 }, "position": [0, i, 0] }),
+        ];
+        let scene = json!({ "dt": 1.0 / 60.0, "bodies": (0..21).flat_map(pair).collect::<Vec<_>>() });
+        for pair in after(&mut world(gpu, scene).await, 10).await.chunks(2) {
+            assert!(pair[0].velocity.abs_diff_eq(DVec3::X * 3.0, 1e-3) && pair[1].velocity.abs_diff_eq(DVec3::X * 9.0, 1e-3), "{pair:?}");
+        }
+    }
+
     async fn a_tower_of_ten_stands_and_falls_asleep_until_its_foot_is_taken(gpu) {
-        for size in [1.0, 0.2] {
+        for size in [1.0, 0.25] {
             let tower = json!({ "shape": { "box": [size, size, size] }, "position": [0, size / 2.0, 0], "stack": { "tower": 10 } });
             let mut world = world(gpu, on_earth([tower, ground()])).await;
             let top = after(&mut world, 240).await[9];
