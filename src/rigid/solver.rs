@@ -107,7 +107,7 @@ impl Machine {
                     progress,
                 };
                 recording.dispatch(accelerate, count);
-                self.record_pass(recording, SolveContacts::PUSH);
+                self.record_pass(recording, SolveJoints::PUSH);
                 recording.dispatch(SolveAdvance { substep, count, movers, hubs, progress }, count);
                 self.record_pass(recording, if part < substeps { SolveJoints::RELAX } else { SolveContacts::REBOUND });
             }
@@ -141,7 +141,7 @@ impl Machine {
         let Settings { dt, gravity, substeps, .. } = self.settings;
         let (substep, movers, progress) = (dt / substeps as f32, &self.solver.movers, &self.bodies.progress);
         let softness = |spring| {
-            if phase == SolveContacts::PUSH { Softness::of(spring, substep) } else { Softness::rigid(substep) }
+            if phase == SolveJoints::PUSH { Softness::of(spring, substep) } else { Softness::rigid(substep) }
         };
 
         let joints = &self.joints;

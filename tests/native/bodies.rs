@@ -4,6 +4,7 @@ use orbweft::glam::{DVec3, dvec3};
 use orbweft::scene::{Assets, Scene};
 use serde_json::{Value, json};
 
+use crate::command::Folder;
 use crate::{assert_mentions, assert_near, document, load};
 
 fn mistake(keys: Value) -> String {
@@ -77,4 +78,30 @@ fn mass_comes_from_density_and_a_compound_balances_at_its_centre() {
     assert_near(loaded.bodies[0].kind.mass.mass, 12.0, 1e-12);
     assert_near((loaded.bodies[0].kind.mass.inertia * DVec3::Y).y, 17.0, 1e-12);
     assert!(loaded.bodies[0].centre().abs_diff_eq(dvec3(1.5, 1.0, 0.0), 1e-12));
+}
+
+#[test]
+fn a_run_saves_its_bodies_in_order_with_a_hull_and_a_floor_from_files() {
+    let hull = json!({ "shape": { "hull": { "file": "cube.obj", "scale": 0.5 } }, "position": [0, 0.2, 0], "mass": 1 });
+    let floor = json!({ "shape": { "mesh": { "file": "floor.obj" } }, "motion": "fixed" });
+    let thrown =
+        json!({ "shape": { "sphere": 1 }, "position": [9, 9, 0], "velocity": [1, 0, 0], "angularVelocity": [0, 2, 0] });
+    let folder = Folder::with_scene(json!({ "gravity": [0, -10, 0], "bodies": [hull, floor, thrown] }));
+    folder.write("cube.obj", (0..8).map(|i| format!("v {} {} {}\n", i & 1, i >> 1 & 1, i >> 2)).collect::<String>());
+    folder.write("floor.obj", "v -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\nf 1 2 3 4\n");
+    folder.succeed("run scene.json --steps 100 --out out");
+    let rows = folder.rows("out/bodies.csv");
+    let expected = [10.0, 4.0, 0.0, 0.0, 1f64.sin(), 0.0, 1f64.cos(), 1.0, -10.0, 0.0, 0.0, 2.0, 0.0];
+    assert!(rows.len() == 3 && rows[2].len() == 19 && rows[0][1].abs() < 1e-3, "{rows:?}");
+    assert!(rows[2].iter().zip(expected).all(|(found, exact)| (found - exact).abs() < 1e-4), "{rows:?}");
+    assert_mentions(folder.fail("run scene.json --steps 1 --backend cpu"), &["bodies", "cpu"]);
+}
+
+#[test]
+fn validate_passes_a_machine_and_tumbling_handles() {
+    for (scene, check) in [("machine", "gaps in joints"), ("flipping-handle", "bodies' momentum")] {
+        let folder = Folder::new();
+        folder.write("scene.json", std::fs::read(format!("www/scenes/{scene}.json")).unwrap());
+        assert_mentions(folder.succeed("validate scene.json --steps 40"), &[check, "free flight", "paths agree"]);
+    }
 }
