@@ -26,7 +26,7 @@ build() {
   wasm_cargo rustc --lib --crate-type cdylib --profile $profile
   PATH=$wasm_path wasm-bindgen --target web --omit-default-module-path --out-dir www/generated \
     "$target/wasm/$WASM/$folder/orbweft.wasm"
-  [[ -n ${QUICK:-} ]] || npx wasm-opt -Os --strip-debug --strip-producers $wasm -o $wasm
+  [[ -n ${QUICK:-} ]] || npx wasm-opt -Oz --strip-debug --strip-producers $wasm -o $wasm
   cargo run --features cuda --example schema >www/generated/scene.schema.json
   node tools/bundle.mjs
 }

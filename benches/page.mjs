@@ -2,8 +2,9 @@
 //
 // ORBWEFT_GPU and CHROMIUM are as for browser.mjs.
 
-import { readdir } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
+import { brotliCompressSync } from "node:zlib";
 import { page, serve } from "../tools/serve.mjs";
 
 process.env.ORBWEFT_GPU ??= "nvidia";
@@ -69,5 +70,9 @@ const rounded = (_, value) => (typeof value === "number" ? Number(value.toPrecis
 for (const [index, scene] of scenes.entries()) {
   console.log(`${index === 0 ? "[" : ","}${JSON.stringify(await measure(server.url, scene), rounded)}`);
 }
-console.log("]");
+let brotliBytes = 0;
+for (const name of (await readdir(folder("dist"))).filter((name) => /^(element\.js|chunk-|orbweft\.wasm)/.test(name))) {
+  brotliBytes += brotliCompressSync(await readFile(folder(`dist/${name}`))).length;
+}
+console.log(`,${JSON.stringify({ brotliBytes })}]`);
 server.close();

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 mod columns;
+pub(crate) mod json;
 pub mod mesh;
 mod particles;
 mod rows;

@@ -8,7 +8,7 @@ use super::whole::whole;
 use super::{
     Assets, Body, Cloth, Figure, Joint, Nbody, ParticleSet, Rigid, Units, View, Wind, check, check_body_count,
 };
-use crate::formats::{check_count, nearest};
+use crate::formats::{check_count, json};
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -88,7 +88,7 @@ impl Default for Scene {
 impl Scene {
     /// Parses and validates a JSON document.
     pub fn parse(text: &str) -> Result<Self> {
-        let scene: Self = parse_json("scene", text)?;
+        let scene: Self = json::read("scene", text)?;
         scene.validate()?;
         Ok(scene)
     }
@@ -156,29 +156,4 @@ impl Scene {
     pub(crate) fn generated_count(&self) -> usize {
         self.particles.iter().map(ParticleSet::generated_count).fold(0, usize::saturating_add)
     }
-}
-
-/// Parses a scene, or a piece of one. `name` is the place of a mistake in the whole.
-pub(crate) fn parse_json<T: serde::de::DeserializeOwned>(name: &str, text: &str) -> Result<T> {
-    let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
-    let parsed = serde_path_to_error::deserialize(&mut json).map_err(|error| {
-        let path = error.path().to_string();
-        Error::input(if matches!(&*path, "." | "?") { name } else { &path }, explain(error.inner()))
-    })?;
-    json.end().map_err(|error| Error::input(name, error))?;
-    Ok(parsed)
-}
-
-/// Turns serde's list of all the expected keys or values into the nearest one.
-fn explain(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    let noun = match message.split(" `").next() {
-        Some("unknown field") => "key",
-        Some("unknown variant") => "value",
-        _ => return message,
-    };
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let typed = quoted.next().unwrap_or_default();
-    let hint = nearest(typed, quoted).map(|known| format!("; the nearest known {noun} is `{known}`"));
-    format!("unknown {noun} `{typed}` at line {}{}", error.line(), hint.unwrap_or_default())
 }

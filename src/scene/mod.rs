@@ -30,8 +30,6 @@ pub(crate) use body::check_body_count;
 pub use body::{Body, BodyKind, BodyState, Inertia, LoadedBody, MAX_BODIES, Motion};
 pub use cloth::{Backstop, Cloth, ClothGrid, ClothMesh, FrameInertia, MAX_CLOTH_VERTICES};
 pub use document::Scene;
-#[cfg(target_family = "wasm")]
-pub(crate) use document::parse_json;
 pub use dress::{Carrier, LoadedCloth, Tie};
 pub use figure::{BoneCollider, Figure, LoadedFigure, Worn};
 pub use generators::{ColdSphere, Galaxy, Hernquist, Orbit, Orbits, Plummer};

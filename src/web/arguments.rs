@@ -5,7 +5,7 @@ use js_sys::{Array, ArrayBuffer, Float64Array, JSON};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-use crate::{Error, Result, scene};
+use crate::{Error, Result};
 
 /// One number, or those of an array of any kind.
 pub(super) fn numbers(name: &str, value: &JsValue) -> Result<Vec<f64>> {
@@ -61,5 +61,5 @@ pub(super) fn document<T: DeserializeOwned>(name: &str, value: &JsValue) -> Resu
         }))
     };
     let text = JSON::stringify_with_replacer_func(value, &mut plain, None).ok().and_then(|text| text.as_string());
-    scene::parse_json(name, &text.ok_or_else(|| Error::input(name, "must be a plain object"))?)
+    crate::formats::json::read(name, &text.ok_or_else(|| Error::input(name, "must be a plain object"))?)
 }

@@ -53,3 +53,28 @@ test("particles are drawn from the simulation's buffers, at odd and even steps",
   seen.forEach(({ x, y }, step) => [assertNear(x, step, 0.1), assertNear(y, 1.8, 0.1)]);
   assert.equal(stepAfterwards, 4);
 });
+
+test("bodies are drawn as lit instances that turn, and that come and go", async () => {
+  const page = await openStage();
+  const [start, turned, grown] = await page.evaluate(async () => {
+    const plank = { shape: { box: [2, 1, 0.5] }, position: [-1, 2, 0], motion: "kinematic" };
+    const bodies = [{ ...plank, velocity: [1, 0, 0], angularVelocity: [0, Math.PI / 2, 0] }];
+    const world = await World.create({ version: 1, dt: 0.1, bodies });
+    const { scene, look } = await stage(world);
+    scene.add(new window.BodyInstances(world, new window.THREE.MeshLambertNodeMaterial()));
+    const seen = [await look()];
+    world.step(10);
+    seen.push(await look());
+    world.bodies.remove(0);
+    for (let count = 0; count < 300; count++) world.bodies.add({ ...plank, position: [2, -1, 0] });
+    return [...seen, await look()];
+  });
+  assert.deepEqual(
+    [start, turned, grown],
+    [
+      { area: 2, x: -1, y: 2 },
+      { area: 0.5, x: 0, y: 2 },
+      { area: 2, x: 2, y: -1 },
+    ],
+  );
+});

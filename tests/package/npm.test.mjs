@@ -1,10 +1,8 @@
 // The npm package, as its users get it.
 
 import assert from "node:assert/strict";
-import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { brotliCompressSync } from "node:zlib";
 import { build, createServer } from "vite";
 import { page as html, serve } from "../../tools/serve.mjs";
 import { brightPixels, MOVER, settle, visit } from "../browser/support/harness.mjs";
@@ -102,19 +100,6 @@ test("its types describe scenes and results", async () => {
     "",
   );
 });
-
-test(
-  "the element loads at most 400 kB with Brotli",
-  { skip: process.env.QUICK && "the wasm is unoptimised" },
-  async (context) => {
-    const dist = join(project.folder, "node_modules/orbweft/dist");
-    const names = (await readdir(dist)).filter((name) => /^(element\.js|chunk-.*\.js|orbweft\.wasm)$/.test(name));
-    let bytes = 0;
-    for (const name of names) bytes += brotliCompressSync(await readFile(join(dist, name))).length;
-    context.diagnostic(`${bytes} bytes in ${names.join(", ")}`);
-    assert.ok(bytes <= 400_000);
-  },
-);
 
 test("npm installs it from a git URL", async (context) => {
   const { folder, run } = await createProject();

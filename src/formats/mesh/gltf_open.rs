@@ -3,7 +3,9 @@
 use gltf::accessor::DataType::{self, F32, I8, I16, U8, U16, U32};
 use gltf::accessor::Dimensions::{self, Mat4, Scalar, Vec2, Vec3, Vec4};
 use gltf::animation::Property;
-use gltf::{Accessor, Document, Gltf, Semantic};
+use gltf::{Accessor, Document, Glb, Gltf, Semantic};
+
+use crate::formats::json;
 
 pub(super) fn open(bytes: &[u8]) -> Result<Gltf, String> {
     const HEADER: u32 = 12;
@@ -12,8 +14,9 @@ pub(super) fn open(bytes: &[u8]) -> Result<Gltf, String> {
     {
         return Err("claims to be shorter than its header".into());
     }
-    let Gltf { document, blob } = Gltf::from_slice_without_validation(bytes).map_err(|error| error.to_string())?;
-    let root = document.into_json();
+    let glb = bytes.starts_with(b"glTF").then(|| Glb::from_slice(bytes)).transpose().map_err(|it| it.to_string())?;
+    let (text, blob) = glb.map_or((bytes.into(), None), |glb| (glb.json, glb.bin.map(Vec::from)));
+    let root: gltf::json::Root = json::read("JSON", &String::from_utf8_lossy(&text)).map_err(|it| it.to_string())?;
     let mut attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|it| it.attributes.values());
     if let Some(missing) = attributes.find(|index| index.value() >= root.accessors.len()) {
         return Err(format!("has no accessor {missing}"));

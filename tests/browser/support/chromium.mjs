@@ -18,6 +18,8 @@ export function launch() {
 
 /** Chromium falls back to SwiftShader without a word. */
 export async function checkVendor(page) {
-  const found = await page.evaluate(async () => (await navigator.gpu.requestAdapter())?.info.vendor);
+  // The first request can fail while the GPU process starts.
+  const ask = () => page.evaluate(async () => (await navigator.gpu.requestAdapter())?.info.vendor);
+  const found = (await ask()) ?? (await ask());
   if (vendor && found !== vendor) throw new Error(`Chromium's adapter is from ${found}, not ${vendor}`);
 }
