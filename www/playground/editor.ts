@@ -22,8 +22,7 @@ function placeOf(state: EditorState, message: string): { from: number; to: numbe
     node = property?.lastChild ?? item ?? null;
   }
   const line = state.doc.line(Math.min(Number(/at line (\d+)/.exec(message)?.[1] ?? 1), state.doc.lines));
-  const isSyntax = /expected `|trailing|EOF|key must/.test(message);
-  const { from, to } = found && !isSyntax ? found : line;
+  const { from, to } = found ?? line;
   return { from, to };
 }
 
