@@ -12,14 +12,16 @@ import package::nbody::tree::node::{IS_LEAF, LEAF_STRIDE, TreeNode};
 
 const GROUP = 32u;
 const HALF = GROUP / 2u;
-const STACK = 320u;
-// Past this height the walk opens one node a round, which adds one entry a level. A tree has at most 64 + 24 levels.
-const CROWDED = STACK - 88u - GROUP;
+// Workgroup memory sets how many groups a GPU runs at once, so the stack is short. As it nears CROWDED the walk takes
+// fewer entries a round, and at last one, which adds at most one a level. A tree has at most 64 + 23 levels.
+const CROWDED = 128u;
+const STACK = CROWDED + 88u;
 // Marks a stack entry whose nodes may hold the group's own bodies.
 const HOLDS_GROUP = 0x80000000u;
-const QUEUE = 2u * LEAF_STRIDE * GROUP;
+const LARGEST_LEAF = 2u * LEAF_STRIDE;
+const QUEUE = 2u * GROUP;
 // The group's box stands for its bodies unless it is this much nearer, squared, than one of them.
-const MISLEADING = 0.3f;
+const MISLEADING = 0.15f;
 
 struct Params {
     count: u32,
@@ -47,8 +49,10 @@ var<workgroup> votes: array<atomic<u32>, 4>;
 var<workgroup> stack: array<u32, STACK>;
 // Bodies of opened leaves, waiting to fill a tile.
 var<workgroup> queue: array<u32, QUEUE>;
-var<workgroup> leaf_runs: array<vec2u, GROUP>;
-var<workgroup> heights: vec2u;
+// Each opened leaf's first body times LARGEST_LEAF, plus its size.
+var<workgroup> leaf_runs: array<u32, GROUP>;
+// The stack's height, and the number of leaf runs.
+var<workgroup> counts: vec2u;
 // Scratch, a slot for each thread.
 var<workgroup> cells: array<Cell, GROUP>;
 
@@ -118,8 +122,11 @@ fn judge(node: TreeNode, extent: Extent, holds_group: bool) {
     workgroupBarrier();
 
     var objections = select(0u, bit, is_massive && (holds_group || !suits_all) && !is_doubtful);
-    for (var doubtful = atomicLoad(&votes[DOUBTFUL]); doubtful != 0u; doubtful &= doubtful - 1u) {
-        let j = firstTrailingBit(doubtful);
+    var doubtful = atomicLoad(&votes[DOUBTFUL]);
+    let doubts = countOneBits(doubtful);
+    for (var doubt = 0u; doubt < doubts; doubt++) {
+        let j = firstLeadingBit(doubtful);
+        doubtful ^= 1u << j;
         let place = cells[j].source;
         let shape = cells[j].squares_and_softening;
         let suits = is_smooth_enough(Outline(place.xyz, place.w, shape.xyz, shape.w), own, allowed, own_share);
@@ -131,6 +138,7 @@ fn judge(node: TreeNode, extent: Extent, holds_group: bool) {
 
 // Feels `count` bodies from the queue, from `first` on.
 fn feel_bodies(first: u32, count: u32) {
+    workgroupBarrier();
     let index = queue[first + min(lane, count - 1u)];
     let body = bodies[index];
     cells[lane].source = to_tile(vec4f(body.xyz, select(0.0, body.w, lane < count)));
@@ -149,6 +157,64 @@ fn feel_bodies(first: u32, count: u32) {
     workgroupBarrier();
 }
 
+// Feels the first `count` cells.
+fn feel_cells(count: u32) {
+    let turns = (count + 1u - lane / HALF) / 2u;
+    for (var turn = 0u; turn < turns; turn++) {
+        let cell = cells[2u * turn + lane / HALF];
+        sum = add_cell_pull(sum, own, cell);
+        twin_sum = add_cell_pull(twin_sum, twin, cell);
+    }
+}
+
+// Queues the bodies of the first `leaves` runs, and feels each tile that fills. Gives the number left waiting.
+fn feel_leaves(leaves: u32, waiting: u32, is_last_round: bool) -> u32 {
+    var queued = waiting;
+    // The last round goes once more, to empty the queue.
+    let turns = leaves + u32(is_last_round);
+    for (var j = 0u; j < turns; j++) {
+        let run = select(workgroupUniformLoad(&leaf_runs[j % GROUP]), 0u, j == leaves);
+        queue[queued + lane] = run / LARGEST_LEAF + lane;
+        queued += run % LARGEST_LEAF;
+        if queued >= select(GROUP, 1u, j == leaves) {
+            let count = min(queued, GROUP);
+            queued -= count;
+            feel_bodies(queued, count);
+        }
+    }
+    return queued;
+}
+
+struct Visit {
+    node: TreeNode,
+    parent_holds_group: bool,
+}
+
+fn entries_to_take(height: u32) -> u32 {
+    return min(height, u32(clamp(i32(CROWDED) - i32(height), 1, i32(HALF))));
+}
+
+// Two threads share each entry from the top of the stack. Idle threads get node 0, which is empty.
+fn next_visit(height: u32) -> Visit {
+    let is_busy = lane / 2u < entries_to_take(height);
+    let entry = stack[select(0u, height - 1u - lane / 2u, is_busy)];
+    return Visit(nodes[select(0u, 2u * (entry & ~HOLDS_GROUP) + lane % 2u, is_busy)], entry >= HOLDS_GROUP);
+}
+
+fn load_bodies(group_start: u32) {
+    own_index = min(group_start + lane, params.count - 1u);
+    own = vec4f(bodies[own_index].xyz, softening_of(own_index, params.softening));
+    twin_index = min(group_start + (lane ^ HALF), params.count - 1u);
+    twin = vec4f(bodies[twin_index].xyz, softening_of(twin_index, params.softening));
+
+    // An acceleration can be too large or too small to square.
+    let last_pull = abs(pulls[order[own_index]].xyz);
+    let largest = max(max(last_pull.x, last_pull.y), max(last_pull.z, 1e-36));
+    let leniency = exp2(-audit.strictness);
+    allowed = leniency * params.body_share * largest * length(last_pull / largest);
+    own_share = leniency * params.own_share;
+}
+
 @compute @workgroup_size(GROUP)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let group_start = (params.first_group + workgroup_index(id, GROUP)) * GROUP;
@@ -156,17 +222,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         return;
     }
     lane = thread;
-    own_index = min(group_start + lane, params.count - 1u);
-    own = vec4f(bodies[own_index].xyz, softening_of(own_index, params.softening));
-    twin_index = min(group_start + (lane ^ HALF), params.count - 1u);
-    twin = vec4f(bodies[twin_index].xyz, softening_of(twin_index, params.softening));
-    let destination = order[own_index];
-    let last_pull = abs(pulls[destination].xyz);
-    let largest = max(max(last_pull.x, last_pull.y), max(last_pull.z, 1e-36));
-    let leniency = exp2(-audit.strictness);
-    own_share = leniency * params.own_share;
-    allowed = leniency * params.body_share * largest * length(last_pull / largest);
+    load_bodies(group_start);
     let extent = group_extent();
+    let bit = 1u << lane;
+    let is_right = lane % 2u == 1u;
 
     if lane == 0u {
         stack[0] = HOLDS_GROUP;
@@ -174,60 +233,42 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     workgroupBarrier();
     var height = 1u;
     var queued = 0u;
+    var visit = next_visit(height);
     while height > 0u {
-        let taken = select(min(height, HALF), 1u, height > CROWDED);
-        height -= taken;
-        let is_right = lane % 2u == 1u;
-        // Idle threads get node 0, which is empty.
-        let entry = select(0u, stack[min(height + lane / 2u, STACK - 1u)], lane / 2u < taken);
-        let node = nodes[select(0u, 2u * (entry & ~HOLDS_GROUP) + lane % 2u, lane / 2u < taken)];
-        let holds_group = entry >= HOLDS_GROUP && select(node.edge > group_start, node.edge < group_start + GROUP, is_right);
+        height -= entries_to_take(height);
+        let node = visit.node;
+        let reaches_group = select(node.edge > group_start, node.edge < group_start + GROUP, is_right);
+        let holds_group = visit.parent_holds_group && reaches_group;
         judge(node, extent, holds_group);
 
         let opened = atomicLoad(&votes[OPENED]);
         let opened_leaves = opened & atomicLoad(&votes[LEAVES]);
         let opened_inner = opened & ~opened_leaves;
         let passed = atomicLoad(&votes[MASSIVE]) & ~opened;
-        let bit = 1u << lane;
         if (opened_inner & bit) != 0u {
             stack[height + lanes_below(opened_inner)] = node.children | select(0u, HOLDS_GROUP, holds_group);
+        }
+        if (opened_leaves & bit) != 0u {
+            let size = node.children & ~IS_LEAF;
+            leaf_runs[lanes_below(opened_leaves)] = select(node.edge - size, node.edge, is_right) * LARGEST_LEAF + size;
         }
         if (passed & bit) != 0u {
             cells[lanes_below(passed)] = cell_of(node);
         }
-        if (opened_leaves & bit) != 0u {
-            let size = node.children & ~IS_LEAF;
-            leaf_runs[lanes_below(opened_leaves)] = vec2u(select(node.edge - size, node.edge, is_right), size);
+        if lane == 0u {
+            counts = vec2u(height + countOneBits(opened_inner), countOneBits(opened_leaves));
         }
-        workgroupBarrier();
-
-        var queue_end = queued;
-        for (var j = 0u; j < countOneBits(opened_leaves); j++) {
-            let run = leaf_runs[j];
-            if lane < run.y {
-                queue[queue_end + lane] = run.x + lane;
-            }
-            queue_end += run.y;
-        }
-        for (var j = lane / HALF; j < countOneBits(passed); j += 2u) {
-            let cell = cells[j];
-            sum = add_cell_pull(sum, own, cell);
-            twin_sum = add_cell_pull(twin_sum, twin, cell);
-        }
+        let next = workgroupUniformLoad(&counts);
         if lane < 4u {
             atomicStore(&votes[lane], 0u);
         }
-        if lane == 0u {
-            heights = vec2u(height + countOneBits(opened_inner), queue_end);
-        }
-        let next = workgroupUniformLoad(&heights);
         height = next.x;
-        queued = next.y;
-        while queued >= GROUP || (height == 0u && queued > 0u) {
-            let count = min(queued, GROUP);
-            queued -= count;
-            feel_bodies(queued, count);
-        }
+
+        // The next nodes arrive while these are felt.
+        visit = next_visit(height);
+        feel_cells(countOneBits(passed));
+        queued = feel_leaves(next.y, queued, height == 0u);
+        workgroupBarrier();
     }
 
     cells[lane ^ HALF].source = twin_sum;
@@ -235,9 +276,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     sum += cells[lane].source;
     if group_start + lane < params.count {
         if POTENTIAL {
-            pulls[destination].w = sum.w;
+            pulls[order[own_index]].w = sum.w;
         } else {
-            pulls[destination] = sum;
+            pulls[order[own_index]] = sum;
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::shaders::Audit;
 use crate::shaders::nbody::{TreeSample, TreeSteer};
 
 /// The share of the tolerance at which the error is held. The rest is room for the sample's own noise.
-const AIM: f64 = 0.55;
+const AIM: f64 = 0.6;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {

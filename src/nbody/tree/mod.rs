@@ -37,7 +37,7 @@ impl Allowance {
     fn within(tolerance: f64) -> Self {
         // A tighter tolerance means more nodes, so each must do better still.
         let tolerance = tolerance * (tolerance / 1e-3).min(1.0).sqrt();
-        Self { body_share: (tolerance * 0.08) as f32, own_share: (tolerance * 0.01) as f32 }
+        Self { body_share: (tolerance * 0.095) as f32, own_share: (tolerance * 0.01) as f32 }
     }
 }
 

@@ -122,6 +122,24 @@ gpu_tests! {
         assert_within_tolerance(gpu, "mixed", load(json!({ "dt": 0.01, "nbody": { "method": "tree" }, "particles": sets }))).await;
     }
 
+    #[ignore = "a thousand steps of the tree take a minute on a software adapter"]
+    async fn a_plummer_sphere_keeps_its_energy_over_ten_crossing_times(gpu) {
+        const STEPS: u32 = 1000;
+        let (count, crossing_time) = (if gpu.info().software { 2000 } else { 200_000 }, 8f64.sqrt());
+        let nbody = json!({ "softening": 0.04, "method": "tree" });
+        let dt = 10.0 * crossing_time / f64::from(STEPS);
+        let loaded = load(json!({ "dt": dt, "nbody": nbody, "particles": [{ "plummer": { "count": count } }] }));
+        let mut world = World::new(&loaded, gpu).await.unwrap();
+        let start = world.read_diagnostics().await.unwrap().totals.energy();
+        // Softening makes the well about 0.003 shallower.
+        assert!((start + 0.247).abs() < 0.001 + 0.8 / f64::from(count).sqrt(), "the energy is {start}");
+        for _ in 0..10 {
+            world.step(STEPS / 10).unwrap();
+            let drift = world.read_diagnostics().await.unwrap().totals.energy() / start - 1.0;
+            assert!(drift.abs() < 1e-3, "the energy drifted by {drift:e} by step {}", world.steps());
+        }
+    }
+
     async fn diagnostics_report_the_force_error_and_change_no_bit(gpu) {
         let loaded = hard_input(HARD_INPUTS[0], 256, 1e-2);
         let (mut plain, mut watched) = (World::new(&loaded, gpu).await.unwrap(), World::new(&loaded, gpu).await.unwrap());
