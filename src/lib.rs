@@ -21,6 +21,7 @@ pub mod bench;
 mod broad_phase;
 mod cloth;
 mod error;
+mod fields;
 pub mod formats;
 mod gpu;
 mod nbody;
@@ -47,9 +48,10 @@ mod shaders {
 
 pub use cloth::ClothState;
 pub use error::{Error, Result};
+pub use fields::FieldForce;
 pub use glam;
 pub use gpu::{Api, DeviceInfo, Gpu, GpuOptions};
 pub use nbody::CpuParticles;
 pub use rigid::{BodyHandle, BodyPoses, BodyStates, ContactEvent, JointHandle, Push, RayCast, RayHit, RayHits};
 pub use totals::Totals;
-pub use world::{Diagnostics, ParticlePositions, ParticleState, World};
+pub use world::{Diagnostics, FieldForces, ParticlePositions, ParticleState, World};

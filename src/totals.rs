@@ -29,6 +29,11 @@ impl Totals {
         Some(2.0 * (self.kinetic - bulk) / self.potential.abs()).filter(|ratio| ratio.is_finite())
     }
 
+    /// With the energies, which were mass × speed², in a system's own unit.
+    pub(crate) fn in_units(self, units: crate::scene::Units) -> Self {
+        Self { kinetic: self.kinetic / units.energy(), potential: self.potential / units.energy(), ..self }
+    }
+
     /// One point mass, whose share of the potential energy is `potential` per unit mass.
     pub(crate) fn of_point(mass: f64, position: DVec3, velocity: DVec3, potential: f64) -> Self {
         Self {

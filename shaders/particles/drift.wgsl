@@ -1,6 +1,7 @@
 // Opens a step: a kick with the last accelerations, then the move into the other position buffer.
 
 import package::lib::grid::thread_index;
+import package::rigid::progress::is_halted;
 
 struct Params {
     count: u32,
@@ -20,7 +21,7 @@ struct Params {
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let i = thread_index(id);
-    if i >= params.count {
+    if is_halted() || i >= params.count {
         return;
     }
     var velocity = velocities[i].xyz;

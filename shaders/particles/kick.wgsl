@@ -2,6 +2,7 @@
 
 import package::lib::grid::thread_index;
 import package::particles::pulls::total_pull;
+import package::rigid::progress::is_halted;
 
 struct Params {
     gravity: vec3f,
@@ -10,6 +11,8 @@ struct Params {
     layers: u32,
     // Zero leaves the velocities alone.
     kick: f32,
+    // 1 if the accelerations already hold those from fields.
+    keeps: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -19,10 +22,13 @@ struct Params {
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let i = thread_index(id);
-    if i >= params.count {
+    if is_halted() || i >= params.count {
         return;
     }
-    let acceleration = params.gravity + params.pull_scale * total_pull(i, params.count, params.layers).xyz;
+    var acceleration = params.gravity + params.pull_scale * total_pull(i, params.count, params.layers).xyz;
+    if params.keeps == 1u {
+        acceleration += accelerations[i].xyz;
+    }
     accelerations[i] = vec4f(acceleration, 0.0);
     if params.kick != 0.0 {
         let loss = velocities[i].w;

@@ -3,6 +3,7 @@
 mod cloth;
 mod cpu;
 mod drawing;
+mod fields;
 mod nbody;
 mod rigid;
 mod timing;
@@ -29,7 +30,7 @@ type Running<'a> = Pin<Box<dyn Future<Output = Result<Outcome>> + 'a>>;
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [nbody::CASES, rigid::CASES, cloth::CASES, drawing::CASES].into_iter().flatten()
+    [nbody::CASES, rigid::CASES, cloth::CASES, fields::CASES, drawing::CASES].into_iter().flatten()
 }
 
 impl Case {

@@ -29,6 +29,8 @@ pub(super) struct Layout {
     pub width: usize,
     /// The cell of each of [`NAMES`]. Velocities may be absent, all together.
     pub cells: [Option<usize>; 7],
+    /// The header, if there is one.
+    pub names: Vec<String>,
 }
 
 /// The byte offset of a fault, and its cause.
@@ -99,7 +101,13 @@ impl Layout {
             let cause = format!("{width} values, but a row without a header is the 7 values {}", NAMES.join(" "));
             return Err((row.offset, cause));
         }
-        Ok(Self { separator: row.separator, start: row.offset, width, cells: std::array::from_fn(Some) })
+        Ok(Self {
+            separator: row.separator,
+            start: row.offset,
+            width,
+            cells: std::array::from_fn(Some),
+            names: Vec::new(),
+        })
     }
 
     fn named(header: &Line) -> Result<Self, Fault> {
@@ -128,12 +136,12 @@ impl Layout {
             let hint = nearest(missing, unknown).map(|name| format!(" (the nearest is `{name}`)")).unwrap_or_default();
             return fail(format!("no column is named `{missing}`{hint}; the columns are {}", NAMES.join(" ")));
         }
-        Ok(Self { separator: header.separator, start: header.end, width: names.len(), cells })
+        Ok(Self { separator: header.separator, start: header.end, width: names.len(), cells, names: names.clone() })
     }
 }
 
 /// A header cell without its case, its punctuation and any unit in brackets.
-fn simplified(name: &str) -> String {
+pub(super) fn simplified(name: &str) -> String {
     let is_index = |rest: &str| rest.starts_with(['0', '1', '2']);
     let name = name.split_once(['(', '[']).filter(|(_, rest)| !is_index(rest)).map_or(name, |(bare, _)| bare);
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()

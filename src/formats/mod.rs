@@ -3,12 +3,18 @@
 pub mod bodies;
 mod columns;
 pub(crate) mod json;
+pub mod dx;
+mod grid;
 pub mod mesh;
+pub mod mrc;
 mod particles;
+pub mod pqr;
 mod rows;
 pub mod table;
 pub mod tipsy;
 
+pub(crate) use grid::check_value;
+pub use grid::{Grid, Lattice, MAX_NODES};
 pub use particles::{Family, MAX_PARTICLES, ParticleFile, ParticleTable, SetKind};
 pub(crate) use particles::{check_count, check_particle};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::{table, tipsy};
+use super::{pqr, table, tipsy};
 use crate::{Error, Result};
 
 /// The most particles in one scene. WebAssembly has 4 GiB of memory in all, so its limit is lower.
@@ -139,9 +139,23 @@ pub struct ParticleFile {
 }
 
 impl ParticleFile {
-    /// Reads a TIPSY file or a text table. `name` goes into error messages.
+    /// Reads a TIPSY file, a PQR file or a text table. `name` goes into error messages.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self> {
+        if pqr::recognises(name) {
+            return pqr::read_particles(name, bytes).map(Self::from);
+        }
         if tipsy::recognises(name, bytes) { tipsy::read(name, bytes) } else { table::read(name, bytes).map(Self::from) }
+    }
+
+    /// Reads one further column of a PQR file or a text table, with a value for each particle.
+    pub fn read_column(name: &str, bytes: &[u8], column: &str) -> Result<Vec<f64>> {
+        if pqr::recognises(name) {
+            pqr::read_column(name, bytes, column)
+        } else if tipsy::recognises(name, bytes) {
+            Err(Error::input(name, format!("a TIPSY file has no column `{column}`")))
+        } else {
+            table::read_column(name, bytes, column)
+        }
     }
 }
 

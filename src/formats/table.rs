@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use glam::DVec3;
 
-use super::columns::{Layout, NAMES};
+use super::columns::{Layout, NAMES, simplified};
 use super::rows::{self, DecimalMarks};
 use super::{MAX_PARTICLES, ParticleTable, check_particle};
 use crate::{Error, Result};
@@ -45,6 +45,28 @@ fn holds_units(layout: &Layout, cells: &[&str]) -> bool {
     let is_value =
         |cell: &&str| rows::number(cell).is_some() || ["n/a", "na", "?"].contains(&&*cell.to_ascii_lowercase());
     used().next().is_some() && !used().any(is_value)
+}
+
+/// Reads the column of this name, from a table that [`read`] accepts.
+pub(super) fn read_column(name: &str, bytes: &[u8], column: &str) -> Result<Vec<f64>> {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let error = |(offset, cause)| Error::input(format!("{name}, line {}", rows::line_number(text, offset)), cause);
+    let Layout { separator, start, names, .. } = Layout::find(text).map_err(error)?;
+    let Some(cell) = names.iter().position(|other| simplified(other) == simplified(column)) else {
+        return Err(Error::input(name, format!("no column is named `{column}`; the header has {names:?}")));
+    };
+    let mut values = Vec::new();
+    let fault = separator.each_row(&text[start..], |offset, cells| {
+        let cell = cells.get(cell).copied().unwrap_or_default();
+        match rows::number(cell).filter(|value| value.is_finite()).map(|value| values.push(value)) {
+            Some(()) => ControlFlow::Continue(()),
+            None => {
+                ControlFlow::Break((start + offset, format!("{column} is `{cell:.40}`, which is not a finite number")))
+            }
+        }
+    });
+    fault.map_or(Ok(values), |fault| Err(error(fault)))
 }
 
 fn particle(layout: &Layout, cells: &[&str], mut see: impl FnMut(&str)) -> Result<(f64, DVec3, DVec3), String> {

@@ -42,6 +42,8 @@ pub(crate) struct Arguments {
     pub(super) params: Vec<u8>,
     /// In the order of [`Shader::overrides`].
     pub(super) overrides: Vec<f64>,
+    /// WGSL statements that take the place of the kernel's `splice();`.
+    pub(super) splice: String,
 }
 
 impl Arguments {
@@ -70,11 +72,20 @@ pub(super) struct Dispatch {
 }
 
 /// Dispatches with equal keys share a compiled kernel.
-pub(super) type KernelKey = (&'static str, Vec<u64>);
+pub(super) type KernelKey = (&'static str, Vec<u64>, String);
 
 impl Dispatch {
     pub fn key(&self) -> KernelKey {
-        (self.shader.name, self.arguments.overrides.iter().map(|value| value.to_bits()).collect())
+        (
+            self.shader.name,
+            self.arguments.overrides.iter().map(|value| value.to_bits()).collect(),
+            self.arguments.splice.clone(),
+        )
+    }
+
+    /// The WGSL behind a key.
+    pub fn source(shader: &Shader, (.., splice): &KernelKey, subgroups: bool) -> Result<String> {
+        Ok(shader.source(subgroups)?.replace("splice();", splice))
     }
 
     pub fn overrides(&self) -> Vec<(&'static str, f64)> {
@@ -111,6 +122,15 @@ impl Recording {
     /// Runs at least `threads` threads, so the kernel must compare `thread_index` with its count.
     pub fn dispatch<K: Kernel>(&mut self, kernel: K, threads: u32) {
         self.dispatch_workgroups(kernel, threads.div_ceil(K::SHADER.workgroup_size));
+    }
+
+    /// As [`Self::dispatch`], with checked WGSL `statements` in place of the kernel's call `splice();`.
+    pub fn dispatch_spliced<K: Kernel>(&mut self, kernel: K, threads: u32, statements: &str) {
+        let before = self.commands.len();
+        self.dispatch(kernel, threads);
+        if let Some(Command::Dispatch(dispatch)) = self.commands.get_mut(before) {
+            dispatch.arguments.splice = statements.into();
+        }
     }
 
     /// Runs exactly `workgroups` workgroups if they fit in one row of threads, and otherwise whole rows.

@@ -29,7 +29,7 @@ gpu_tests! {
         let ones = gpu.upload("vectors", &[Vec4::ONE; 1000]).unwrap();
         let (velocities, moved) = (gpu.buffer("vectors", 1000).unwrap(), gpu.buffer("vectors", 1000).unwrap());
         let drift = crate::shaders::particles::Drift {
-            count: 1000, dt: 1.0, kick: 1.0, damp_after: 0,
+            count: 1000, dt: 1.0, kick: 1.0, damp_after: 0, progress: &gpu.buffer("step counters", 1).unwrap(),
             positions: &ones, accelerations: &ones, velocities: &velocities, next_positions: &moved,
         };
         let mut recording = Recording::default();

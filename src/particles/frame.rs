@@ -39,16 +39,21 @@ impl Frame {
         }
         let softening = loaded.sets.iter().map(|set| set.softening).fold(0.0, f64::max);
         let size = if radius > 0.0 { radius.max(farthest / REACH) } else { farthest };
-        let length = power_of_two(size.max(softening));
+        let total_mass: f64 = table.masses.iter().sum();
+        let kt = scene.thermostat.map_or(0.0, |thermostat| thermostat.thermal_energy(scene.units));
+        let thermal_speed = if total_mass > 0.0 { (kt * table.len() as f64 / total_mass).sqrt() } else { 0.0 };
+        // Particles that start at one point have no size but that of their first steps.
+        let length = power_of_two(if size > 0.0 { size } else { thermal_speed * scene.dt }.max(softening));
 
         // Only an isolated, undamped system moves the same in a moving frame.
-        let is_galilean = scene.nbody.is_some() && loaded.sets.iter().all(|set| set.damping == 0.0);
+        let is_galilean =
+            scene.nbody.is_some() && scene.field_key().is_none() && loaded.sets.iter().all(|set| set.damping == 0.0);
         let (bulk, dispersion) = centre_and_spread(&table.velocities);
         let velocity = if is_galilean { bulk } else { DVec3::ZERO };
-        let total_mass: f64 = table.masses.iter().sum();
         let orbital =
             scene.nbody.as_ref().map_or(0.0, |_| (loaded.gravitational_constant * total_mass / length).sqrt());
-        let speeds = [dispersion, (bulk - velocity).length(), orbital, scene.gravity.length() * scene.dt];
+        let speeds =
+            [dispersion, (bulk - velocity).length(), orbital, thermal_speed, scene.gravity.length() * scene.dt];
         let speed = power_of_two(speeds.into_iter().fold(0.0, f64::max));
         Ok(Self { origin, velocity, length, speed, mass: power_of_two(total_mass) })
     }

@@ -1,21 +1,25 @@
 //! Point masses on the device, and their integration.
 
+mod bath;
 mod frame;
 mod totals;
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
+pub(crate) use bath::seed_words;
 pub(crate) use frame::Frame;
 
 use crate::Result;
 use crate::gpu::{Buffer, Gpu, Recording};
-use crate::scene::{Integrator, LoadedScene};
+use crate::scene::{Dynamics, Integrator, LoadedScene};
+use crate::shaders::Progress;
 use crate::shaders::particles::{Drift, Kick};
 
 /// Which of the two position buffers is current. It is the parity of the step.
 pub(crate) type Side = usize;
 
 /// Every particle's state, in the input's order and in [`Frame`] units.
+#[derive(Clone)]
 pub(crate) struct Particles {
     pub frame: Frame,
     pub count: u32,
@@ -25,7 +29,12 @@ pub(crate) struct Particles {
     pub velocities: Buffer<Vec4>,
     pub accelerations: Buffer<Vec4>,
     pub gravity: glam::DVec3,
-    dt: f32,
+    /// To friction and noise. It is empty without a thermostat.
+    pub responses: Buffer<Vec2>,
+    /// The bodies' count of steps and halts, if the particles move within their step.
+    pub progress: Buffer<Progress>,
+    pub dt: f32,
+    dynamics: Option<Dynamics>,
     is_leapfrog: bool,
 }
 
@@ -55,6 +64,9 @@ impl Particles {
             velocities: allocate()?,
             accelerations: allocate()?,
             gravity: loaded.scene.gravity,
+            responses: gpu.upload("particles", &bath::responses(loaded, &frame))?,
+            progress: gpu.buffer("step counters", 1)?,
+            dynamics: loaded.scene.thermostat.map(|thermostat| thermostat.kind),
             dt: (dt / frame.time()) as f32,
             is_leapfrog: loaded.integrator() != Integrator::Euler,
         };
@@ -65,10 +77,13 @@ impl Particles {
         // Leapfrog damps twice a step. Storing the loss, not the factor, keeps weak damping from rounding away.
         let damped_for = if particles.is_leapfrog { dt / 2.0 } else { dt };
         for set in &loaded.sets {
-            let loss = -(-set.damping * damped_for).exp_m1() as f32;
+            // A thermostat applies the friction itself.
+            let loss = if particles.dynamics.is_some() { 0.0 } else { -(-set.damping * damped_for).exp_m1() as f32 };
             set.range.clone().for_each(|i| column[i] = frame.velocity_in(table.velocities[i]).extend(loss));
         }
-        gpu.write(&particles.velocities, 0, &column)?;
+        if !particles.is_brownian() {
+            gpu.write(&particles.velocities, 0, &column)?;
+        }
         Ok(particles)
     }
 
@@ -83,23 +98,34 @@ impl Particles {
             accelerations: &self.accelerations,
             velocities: &self.velocities,
             next_positions: &self.positions[1 - side],
+            progress: &self.progress,
         };
         recording.dispatch(drift, self.count);
     }
 
     /// Closes a step with the forces at the new positions.
     pub fn kick(&self, recording: &mut Recording, pulls: &Pulls) {
-        self.accelerate(recording, pulls, if self.is_leapfrog { self.dt / 2.0 } else { 0.0 });
+        self.accelerate(recording, pulls, self.closing_kick(), false);
     }
 
-    /// Sets the accelerations, and applies them for the time `kick`.
-    pub fn accelerate(&self, recording: &mut Recording, pulls: &Pulls, kick: f32) {
+    /// The time for which the forces at the end of a step act on the velocities.
+    pub fn closing_kick(&self) -> f32 {
+        if self.is_leapfrog && !self.is_brownian() { self.dt / 2.0 } else { 0.0 }
+    }
+
+    /// Sets the accelerations, or adds to them if it `keeps` them, and applies them for the time `kick`.
+    pub fn accelerate(&self, recording: &mut Recording, pulls: &Pulls, kick: f32, keeps: bool) {
+        if keeps && kick == 0.0 && pulls.layers == 0 && self.gravity == glam::DVec3::ZERO {
+            return;
+        }
         let kick = Kick {
             gravity: (self.gravity / self.frame.acceleration()).as_vec3(),
             pull_scale: pulls.scale as f32,
             count: self.count,
             layers: pulls.layers,
             kick,
+            keeps: keeps.into(),
+            progress: &self.progress,
             pulls: &pulls.partials,
             accelerations: &self.accelerations,
             velocities: &self.velocities,

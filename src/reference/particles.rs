@@ -42,7 +42,7 @@ pub fn totals(loaded: &LoadedScene) -> Totals {
     let share = |((m, x, v), (_, potential)): (_, (_, f64))| {
         Totals::of_point(m, x, v, potential / 2.0 - loaded.scene.gravity.dot(x))
     };
-    loaded.particles.iter().zip(gravity(loaded, &all)).map(share).sum()
+    loaded.particles.iter().zip(gravity(loaded, &all)).map(share).sum::<Totals>().in_units(loaded.scene.units)
 }
 
 /// Advances `loaded.particles` by symplectic Euler if the scene asks for it, and otherwise by leapfrog.

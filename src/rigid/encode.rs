@@ -4,7 +4,7 @@ use glam::{DVec3, Vec4};
 
 use super::BodyHandle;
 use crate::particles::Frame;
-use crate::scene::{BodyKind, BodyState, LoadedBody, LoadedScene, Motion};
+use crate::scene::{BodyKind, BodyState, Damping, LoadedBody, LoadedScene, Motion};
 use crate::shaders::rigid::{Cast, CollidePairs, Finish};
 use crate::shaders::{Collider, Mass, Pose, Shape, Velocity};
 use crate::shapes::{Geometry, Part};
@@ -62,7 +62,9 @@ pub(super) fn state(frame: &Frame, kind: &BodyKind, pose: &Pose, velocity: &Velo
     }
 }
 
-pub(super) fn mass(frame: &Frame, kind: &BodyKind) -> Mass {
+pub(super) fn mass(frame: &Frame, kind: &BodyKind, is_in_bath: bool) -> Mass {
+    // A thermostat applies the friction itself.
+    let rate = |it: Damping| if is_in_bath { 0.0 } else { (it.per_axis().x * frame.time()).min(1e9) as f32 };
     let unmoved = Mass { principal: Vec4::W, reach: (kind.reach() / frame.length) as f32, ..Mass::default() };
     match kind.body.motion {
         Motion::Fixed => Mass { motion: Finish::FIXED, ..unmoved },
@@ -73,8 +75,8 @@ pub(super) fn mass(frame: &Frame, kind: &BodyKind) -> Mass {
                 inverse_inertia: (frame.mass * frame.length * frame.length / moments).as_vec3(),
                 inverse_mass: (frame.mass / kind.mass.mass) as f32,
                 principal: axes.as_quat().into(),
-                damping: (kind.body.damping * frame.time()).min(1e9) as f32,
-                angular_damping: (kind.body.angular_damping * frame.time()).min(1e9) as f32,
+                damping: rate(kind.body.damping),
+                angular_damping: rate(kind.body.angular_damping),
                 motion: Finish::DYNAMIC,
                 ..unmoved
             }

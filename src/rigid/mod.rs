@@ -47,6 +47,7 @@ pub(crate) struct Bodies {
     /// It is at rest, so its conversions take any time.
     pub frame: Frame,
     gravity: DVec3,
+    is_in_bath: bool,
     members: Slots<Member>,
     colliders: FreeList,
     shapes: ShapeStore,
@@ -103,6 +104,7 @@ impl Bodies {
         let mut bodies = Self {
             frame,
             gravity: scene.gravity,
+            is_in_bath: scene.thermostat.is_some(),
             members: Slots::new(),
             colliders: FreeList::default(),
             shapes: ShapeStore::new(gpu, frame.length)?,
@@ -205,7 +207,7 @@ impl Bodies {
         let (mut shapes, pending) = (shapes.into_iter(), self.pending.get_mut());
         let mut handles = Vec::with_capacity(bodies.len());
         for alike in bodies.chunk_by(|a, b| Arc::ptr_eq(&a.kind, &b.kind)) {
-            let mass = encode::mass(&frame, &alike[0].kind);
+            let mass = encode::mass(&frame, &alike[0].kind, self.is_in_bath);
             for LoadedBody { kind, state } in alike {
                 let colliders: Rc<[u32]> = kind.parts.iter().map(|_| self.colliders.take()).collect();
                 let (index, generation) =

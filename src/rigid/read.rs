@@ -58,6 +58,12 @@ impl Bodies {
         async move { read?.await }
     }
 
+    /// Queues a coupled system's work, again if the device turns out to have been halted.
+    pub fn perform(&self, work: impl Fn(&Gpu) -> Result<()> + 'static) -> Result<()> {
+        self.flush()?;
+        self.journal.perform(move |machine| work(&machine.gpu))
+    }
+
     /// Resolves when every step so far has really been taken.
     pub fn idle(&self) -> impl Future<Output = Result<()>> + use<> {
         let is_idle = self.journal.machine(|machine| machine.is_idle());

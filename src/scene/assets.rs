@@ -1,10 +1,23 @@
-//! The bytes of the files that a scene names.
+//! The files that a scene names.
 
+use std::sync::{Arc, OnceLock};
+
+use crate::formats::Grid;
+use crate::formats::pqr::{self, Atom};
 use crate::{Error, Result};
 
 /// Files by the names that [`Scene::files`](super::Scene::files) gives. A page fetches them, the command reads them.
 #[derive(Clone, Debug, Default)]
-pub struct Assets(Vec<(String, Vec<u8>)>);
+pub struct Assets(Vec<File>);
+
+/// It is decoded once, so that all who name it share the result.
+#[derive(Clone, Debug, Default)]
+struct File {
+    name: String,
+    bytes: Vec<u8>,
+    grid: OnceLock<Result<Arc<Grid>>>,
+    atoms: OnceLock<Result<Arc<[Atom]>>>,
+}
 
 impl Assets {
     /// No files.
@@ -14,14 +27,37 @@ impl Assets {
 
     /// Adds a file, in place of any other of that name.
     pub fn insert(&mut self, name: impl Into<String>, bytes: Vec<u8>) {
+        self.replace(File { name: name.into(), bytes, ..File::default() });
+    }
+
+    /// Adds a grid that a scene can name as if it were a file.
+    pub fn insert_grid(&mut self, name: impl Into<String>, grid: Grid) {
         let name = name.into();
-        self.0.retain(|(other, _)| *other != name);
-        self.0.push((name, bytes));
+        let checked = grid.checked().map(Arc::new).map_err(|cause| Error::input(&name, cause));
+        self.replace(File { name, grid: checked.into(), ..File::default() });
     }
 
     /// The bytes of a file.
     pub fn get(&self, name: &str) -> Result<&[u8]> {
-        let found = self.0.iter().find(|(other, _)| other == name);
-        found.map(|(_, bytes)| &bytes[..]).ok_or_else(|| Error::input(name, "the scene needs this file"))
+        Ok(&self.file(name)?.bytes)
+    }
+
+    pub(super) fn grid(&self, name: &str) -> Result<Arc<Grid>> {
+        let file = self.file(name)?;
+        file.grid.get_or_init(|| Grid::read(name, &file.bytes).map(Arc::new)).clone()
+    }
+
+    pub(super) fn atoms(&self, name: &str) -> Result<Arc<[Atom]>> {
+        let file = self.file(name)?;
+        file.atoms.get_or_init(|| pqr::read(name, &file.bytes).map(Arc::from)).clone()
+    }
+
+    fn file(&self, name: &str) -> Result<&File> {
+        self.0.iter().find(|file| file.name == name).ok_or_else(|| Error::input(name, "the scene needs this file"))
+    }
+
+    fn replace(&mut self, file: File) {
+        self.0.retain(|other| other.name != file.name);
+        self.0.push(file);
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::layout::{self, Array, Stack};
 use super::whole::whole;
-use super::{Assets, Color, Shape, check};
+use super::{Assets, Color, Damping, Field, LoadedField, Shape, check};
 use crate::shapes::{Geometry, MassProperties, Part};
 use crate::{Error, Result};
 
@@ -52,10 +52,12 @@ pub struct Body {
     pub friction: f64,
     /// The share of its speed of approach with which it rebounds. A contact takes the larger.
     pub restitution: f64,
-    /// The rate, per unit time, at which the velocity decays.
-    pub damping: f64,
+    /// The rate, per unit time, at which the velocity decays. Under a thermostat it is the friction γ.
+    pub damping: Damping,
     /// The same for the angular velocity.
-    pub angular_damping: f64,
+    pub angular_damping: Damping,
+    /// The grids that it carries.
+    pub fields: Vec<Field>,
     /// The collision group, from 0 to 31.
     #[serde(deserialize_with = "whole")]
     pub group: u32,
@@ -90,8 +92,9 @@ impl Default for Body {
             angular_velocity: DVec3::ZERO,
             friction: 0.5,
             restitution: 0.0,
-            damping: 0.0,
-            angular_damping: 0.0,
+            damping: Damping::Uniform(0.0),
+            angular_damping: Damping::Uniform(0.0),
+            fields: Vec::new(),
             group: 0,
             collides_with: None,
             events: false,
@@ -136,6 +139,8 @@ pub struct BodyKind {
     pub parts: Vec<Part>,
     /// Its mass. Only that of a dynamic body is sure to be positive.
     pub mass: MassProperties,
+    /// Its grids.
+    pub fields: Vec<LoadedField>,
 }
 
 /// Where a body is and how it moves.
@@ -190,14 +195,17 @@ impl BodyState {
 impl Body {
     /// The files that loading needs.
     pub fn files(&self) -> Vec<&str> {
-        self.shape.iter().flat_map(Shape::files).collect()
+        self.shape.iter().flat_map(Shape::files).chain(self.fields.iter().flat_map(Field::files)).collect()
     }
 
     /// Checks the entry and gives its bodies. `path` names it in errors, and `seed` fixes an array's disorder.
     pub fn load(&self, path: &str, assets: &Assets, seed: u64) -> Result<Vec<LoadedBody>> {
         self.validate(path)?;
         let parts = self.shape.as_ref().map_or(Ok(Vec::new()), |shape| shape.load(&format!("{path}.shape"), assets))?;
-        let kind = Arc::new(BodyKind { body: self.clone(), mass: self.weigh(&parts, path)?, parts });
+        let fields =
+            self.fields.iter().enumerate().map(|(index, it)| it.load(&format!("{path}.fields[{index}]"), assets));
+        let fields = fields.collect::<Result<_>>()?;
+        let kind = Arc::new(BodyKind { body: self.clone(), mass: self.weigh(&parts, path)?, parts, fields });
         let states = layout::states(&kind, self.state().checked(path)?, path, seed)?;
         Ok(states.into_iter().map(|state| LoadedBody { kind: kind.clone(), state }).collect())
     }
@@ -228,8 +236,8 @@ impl Body {
         check::non_negative(path, "friction", self.friction)?;
         let cause = format_args!("must be from 0 to 1, not {}", self.restitution);
         check::that((0.0..=1.0).contains(&self.restitution), path, "restitution", cause)?;
-        check::non_negative(path, "damping", self.damping)?;
-        check::non_negative(path, "angularDamping", self.angular_damping)?;
+        self.damping.validate(path, "damping")?;
+        self.angular_damping.validate(path, "angularDamping")?;
         let is_still = self.velocity == DVec3::ZERO && self.angular_velocity == DVec3::ZERO;
         let cause = format_args!("a fixed body has no velocity: make it kinematic");
         check::that(self.motion != Motion::Fixed || is_still, path, "motion", cause)?;

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::whole::whole;
 use super::{
-    Assets, Body, Cloth, Figure, Joint, Nbody, ParticleSet, Rigid, Units, View, Wind, check, check_body_count,
+    Assets, Body, Cloth, DensityMap, Figure, Force, Joint, Nbody, ParticleSet, Rigid, Thermostat, Units, View, Wind, check,
+    check_body_count,
 };
 use crate::formats::{check_count, json};
 use crate::{Error, Result};
@@ -25,7 +26,7 @@ pub struct Scene {
     /// Fixes all that is random.
     #[serde(default, deserialize_with = "whole")]
     pub seed: u64,
-    /// Gives the constant of gravitation, unless `nbody.G` does.
+    /// Gives the constants of nature, and the unit of energy.
     #[serde(default)]
     pub units: Units,
     /// A uniform acceleration.
@@ -34,6 +35,16 @@ pub struct Scene {
     pub gravity: DVec3,
     /// When present, particles attract one another.
     pub nbody: Option<Nbody>,
+    /// When present, particles and bodies feel friction and noise from a heat bath.
+    pub thermostat: Option<Thermostat>,
+    /// Accelerations given by a formula.
+    #[serde(default)]
+    pub forces: Vec<Force>,
+    /// The sides of a box, centred on the origin, across which grids act by minimum images.
+    pub periodic_box: Option<[f64; 3]>,
+    /// Grids that average the particles' density over time.
+    #[serde(default)]
+    pub density_maps: Vec<DensityMap>,
     /// Sets of particles.
     #[serde(default)]
     pub particles: Vec<ParticleSet>,
@@ -72,6 +83,10 @@ impl Default for Scene {
             units: Units::default(),
             gravity: DVec3::ZERO,
             nbody: None,
+            thermostat: None,
+            forces: Vec::new(),
+            periodic_box: None,
+            density_maps: Vec::new(),
             particles: Vec::new(),
             bodies: Vec::new(),
             joints: Vec::new(),
@@ -145,6 +160,7 @@ impl Scene {
         self.cloths.iter().enumerate().try_for_each(|(index, cloth)| cloth.validate(&format!("cloths[{index}]")))?;
         self.figures.iter().enumerate().try_for_each(|(index, it)| it.validate(&format!("figures[{index}]")))?;
         self.wind.as_ref().map_or(Ok(()), Wind::validate)?;
+        self.validate_forces()?;
         self.rigid.validate()?;
         self.bodies.iter().enumerate().try_for_each(|(index, body)| body.validate(&format!("bodies[{index}]")))?;
         self.joints.iter().enumerate().try_for_each(|(index, joint)| joint.validate(&format!("joints[{index}]")))?;

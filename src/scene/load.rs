@@ -1,5 +1,6 @@
 //! A scene with its files read and its generators run.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::generators::Context;
@@ -18,6 +19,8 @@ pub struct LoadedScene {
     pub particles: ParticleTable,
     /// Runs that cover `particles`, in order. None is empty. One entry of the document may give several.
     pub sets: Vec<LoadedSet>,
+    /// For each key that a set is coupled to, the amount of every particle.
+    pub couplings: BTreeMap<String, Vec<f64>>,
     /// Every body, in the order of the input. One entry of the document may give many.
     pub bodies: Vec<LoadedBody>,
     /// The joints, with their bodies named by number.
@@ -52,12 +55,14 @@ impl Scene {
         let gravitational_constant = self.gravitational_constant();
         let common_softening = self.nbody.as_ref().map_or(0.0, |nbody| nbody.softening);
         let (mut particles, mut sets) = (ParticleTable::default(), Vec::new());
+        let mut couplings = BTreeMap::new();
         for (index, set) in self.particles.iter().enumerate() {
             let path = format!("particles[{index}]");
             let source =
                 set.load(&Context { g: gravitational_constant, seed: self.seed, set: index, path: &path }, assets)?;
             let start = particles.len();
             particles.append(source.table, &path)?;
+            set.couple(&mut couplings, start..particles.len(), &path, assets)?;
             sets.extend(source.families.iter().filter(|family| !family.range.is_empty()).map(|family| LoadedSet {
                 range: start + family.range.start..start + family.range.end,
                 damping: set.damping,
@@ -81,6 +86,7 @@ impl Scene {
             gravitational_constant,
             particles,
             sets,
+            couplings,
             bodies,
             joints,
             figures,
@@ -90,6 +96,7 @@ impl Scene {
         if self.fit_to_data {
             fit::fit_to_data(&mut loaded)?;
         }
+        loaded.check_forces()?;
         loaded.check_sliders()?;
         Ok(loaded)
     }

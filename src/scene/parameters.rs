@@ -18,6 +18,8 @@ pub enum Parameter {
     G,
     /// The softening length of every set of particles.
     Softening,
+    /// The thermostat's `temperature`, or its `kT`, whichever the scene gives.
+    Temperature,
 }
 
 /// The value of a [`Parameter`].
@@ -48,6 +50,10 @@ impl LoadedScene {
             Parameter::Gravity => ("", vec![Slot::Vector(&mut self.scene.gravity)]),
             Parameter::G => {
                 ("nbody", attracts.then_some(Slot::Number(&mut self.gravitational_constant)).into_iter().collect())
+            }
+            Parameter::Temperature => {
+                let given = self.scene.thermostat.iter_mut().flat_map(|it| it.kt.iter_mut().chain(&mut it.temperature));
+                ("thermostat", given.map(Slot::Number).collect())
             }
             Parameter::Softening => {
                 let sets = self.sets.iter_mut().filter(|_| attracts);

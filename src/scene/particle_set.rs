@@ -1,11 +1,13 @@
 //! One entry of the scene's `particles` list.
 
+use std::collections::BTreeMap;
+
 use glam::{DQuat, DVec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::generators::{Context, Generator};
-use super::{Assets, ColdSphere, Galaxy, Hernquist, Orbits, Plummer, check};
+use super::{Assets, ColdSphere, Coupling, Galaxy, Hernquist, Orbits, Plummer, check};
 use crate::formats::{ParticleFile, ParticleTable, check_particle};
 use crate::{Error, Result};
 
@@ -13,7 +15,7 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct ParticleSet {
-    /// Source: a TIPSY file or a particle table, relative to the scene.
+    /// Source: a TIPSY file, a PQR file or a particle table, relative to the scene.
     pub file: Option<String>,
     /// Source: particles written out.
     pub points: Option<Vec<Point>>,
@@ -36,8 +38,10 @@ pub struct ParticleSet {
     /// Turns positions and velocities about the source's origin.
     #[schemars(with = "[f64; 4]")]
     pub rotation: DQuat,
-    /// The rate, per unit time, at which velocities decay.
+    /// The rate, per unit time, at which velocities decay. Under a thermostat it is the friction γ.
     pub damping: f64,
+    /// For each key, the amount with which a particle feels the potentials of that key.
+    pub couples: BTreeMap<String, Coupling>,
     /// Overrides `nbody.softening`. A pair uses the mean of its two squared lengths.
     pub softening: Option<f64>,
     /// A label.
@@ -84,6 +88,34 @@ impl ParticleSet {
         check::rotation(path, "rotation", self.rotation)?;
         check::non_negative(path, "damping", self.damping)?;
         check::non_negative(path, "softening", self.softening.unwrap_or(0.0))
+    }
+
+    /// Adds the couplings of the set's particles, which are these rows, to the column of each key.
+    pub(super) fn couple(
+        &self,
+        columns: &mut BTreeMap<String, Vec<f64>>,
+        rows: std::ops::Range<usize>,
+        path: &str,
+        assets: &Assets,
+    ) -> Result<()> {
+        for (key, coupling) in &self.couples {
+            let column = columns.entry(key.clone()).or_default();
+            column.resize(rows.start, 0.0);
+            match (coupling, &self.file) {
+                (Coupling::Uniform(amount), _) => column.resize(rows.end, *amount),
+                (Coupling::Column(name), Some(file)) => {
+                    column.extend(ParticleFile::read_column(file, assets.get(file)?, name)?)
+                }
+                (Coupling::Column(name), None) => {
+                    return Err(Error::input(
+                        format!("{path}.couples.{key}"),
+                        format!("the set has no file with a column `{name}`"),
+                    ));
+                }
+            }
+        }
+        columns.values_mut().for_each(|column| column.resize(rows.end, 0.0));
+        Ok(())
     }
 
     /// The set's particles, turned, placed and launched.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// The units of a scene's numbers. They only set the constant of gravitation: nothing is converted.
+/// The units of a scene's numbers. They set the constants of nature, and the unit of energy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Units {
@@ -17,6 +17,8 @@ pub enum Units {
     Solar,
     /// Kiloparsecs, km/s and solar masses. The unit of time is then 0.978 Gyr.
     Galactic,
+    /// Ångströms, nanoseconds and atomic mass units, with energies in kcal/mol and temperatures in kelvin.
+    Molecular,
 }
 
 impl Units {
@@ -31,6 +33,22 @@ impl Units {
             Self::Si => 6.6743e-11,
             Self::Solar => SUN_GM * YEAR * YEAR / (AU * AU * AU),
             Self::Galactic => SUN_GM / KILOPARSEC / 1e6,
+            Self::Molecular => Self::Si.gravitational_constant() * 1.660_539_066_6e-27 * 1e12,
+        }
+    }
+
+    /// The unit of energy, as mass × speed². It applies to potentials, kT, and the forces and energies that are read.
+    pub fn energy(self) -> f64 {
+        if self == Self::Molecular { 4.184e8 } else { 1.0 }
+    }
+
+    /// The energy of one kelvin, where the system has that unit.
+    pub fn boltzmann_constant(self) -> Option<f64> {
+        const JOULES: f64 = 1.380_649e-23;
+        match self {
+            Self::Si => Some(JOULES),
+            Self::Molecular => Some(JOULES * 6.022_140_76e23 / 4184.0),
+            _ => None,
         }
     }
 }

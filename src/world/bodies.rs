@@ -6,7 +6,7 @@ use super::World;
 use crate::formats::bodies::BodyRow;
 use crate::rigid::{Bodies, BodyHandle, BodyPoses, BodyStates, ContactEvent, JointHandle, Push, RayCast, RayHits};
 use crate::scene::{Assets, Body, BodyRef, BodyState, Joint, LoadedBody, Motor};
-use crate::{Error, Result};
+use crate::{Error, FieldForce, Result};
 
 impl World {
     /// The number of bodies.
@@ -34,7 +34,9 @@ impl World {
 
     /// Adds bodies that [`Body::load`] gave: all of them or, after an error, none.
     pub fn add_bodies(&mut self, bodies: &[LoadedBody]) -> Result<Vec<BodyHandle>> {
+        self.admit_to_fields(bodies)?;
         let (handles, are_buffers_new) = self.bodies_mut()?.add(bodies)?;
+        self.refit_fields()?;
         if are_buffers_new || self.cloths.as_ref().is_some_and(|cloths| cloths.must_learn_to_push(bodies)) {
             self.couple()?;
         }
@@ -43,7 +45,8 @@ impl World {
 
     /// Removes a body and its joints.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<()> {
-        self.bodies_mut()?.remove(body)
+        self.bodies_mut()?.remove(body)?;
+        self.refit_fields()
     }
 
     /// Moves a body at once. To have a kinematic body push and carry others, set its velocity instead.
@@ -111,15 +114,16 @@ impl World {
 
     /// Reads the rows of `bodies.csv`.
     pub fn read_body_rows(&self) -> impl Future<Output = Result<Vec<BodyRow>>> + use<> {
-        let read = self.read_bodies();
-        let row = |BodyState { position, rotation, velocity, angular_velocity }| BodyRow {
+        let (read, forces) = (self.read_bodies(), self.read_field_forces());
+        let row = |(BodyState { position, rotation, velocity, angular_velocity }, FieldForce { force, torque })| BodyRow {
             position,
             rotation,
             velocity,
             angular_velocity,
-            ..BodyRow::default()
+            force,
+            torque,
         };
-        async move { Ok(read.await?.states.into_iter().map(row).collect()) }
+        async move { Ok(read.await?.states.into_iter().zip(forces.await?.bodies).map(row).collect()) }
     }
 
     /// Reads only the poses, which takes half as long.

@@ -29,10 +29,12 @@ impl World {
     /// What sees the bodies at the start of a step, and loads them for it.
     fn record_before_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, _side: Side) {
         self.cloths.iter().for_each(|cloths| cloths.record_step(recording, bodies));
+        self.fields.iter().for_each(|fields| fields.record_opening(recording, bodies));
     }
 
     /// What follows the bodies from their previous poses to their new ones, and loads them for the next step.
-    fn record_after_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, _side: Side) {
+    fn record_after_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, side: Side) {
+        self.record_fields(recording, bodies, side);
         self.cloths.iter().for_each(|cloths| cloths.record_finish(recording, bodies));
     }
 }

@@ -21,14 +21,15 @@ pub struct Diagnostics {
 impl World {
     /// Measures the world. This costs about as much as a step, and does not change the run.
     pub fn read_diagnostics(&self) -> impl Future<Output = Result<Diagnostics>> + use<> {
-        let clock = self.clock;
-        let particles = self.particles.measure(clock);
+        let (clock, units, fields) = (self.clock, self.units, self.measure_fields());
+        let particles = self.measure_particles();
         let bodies = self.bodies.as_ref().map(Bodies::read_totals);
         let cloths = self.read_cloth_totals();
         async move {
-            let (totals, force_error) = particles?.await?;
+            let (totals, force_error) = particles.await?;
             let totals = if let Some(bodies) = bodies { [totals, bodies.await?].into_iter().sum() } else { totals };
-            let totals: Totals = [totals, cloths.await?].into_iter().sum();
+            let fields = Totals { potential: fields?.await?.1, ..Totals::default() };
+            let totals = [totals, cloths.await?, fields].into_iter().sum::<Totals>().in_units(units);
             if !(totals.energy() + totals.angular_momentum.element_sum()).is_finite() {
                 return Err(clock.diverged("the energy"));
             }

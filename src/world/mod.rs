@@ -5,19 +5,22 @@ mod cloths;
 mod coupling;
 mod cpu_particles;
 mod diagnostics;
+mod fields;
 mod parameters;
 mod particles;
 #[cfg(test)]
 mod tests;
 
 pub use diagnostics::Diagnostics;
+pub use fields::FieldForces;
 use particles::ParticleSystem;
 pub use particles::{ParticlePositions, ParticleState};
 
 use crate::cloth::Cloths;
+use crate::fields::Fields;
 use crate::gpu::{Gpu, Program, Recording};
 use crate::rigid::Bodies;
-use crate::scene::LoadedScene;
+use crate::scene::{LoadedScene, Units};
 use crate::{Error, Result};
 
 /// A running simulation.
@@ -31,7 +34,9 @@ pub struct World {
     bodies: Option<Bodies>,
     /// Only a scene with cloth or figures has them.
     cloths: Option<Cloths>,
+    fields: Option<Fields>,
     clock: Clock,
+    units: Units,
 }
 
 struct Device {
@@ -78,11 +83,12 @@ impl World {
     /// Puts a scene on a device. With the `ias15` integrator the CPU steps the particles, and the device draws them.
     pub async fn new(loaded: &LoadedScene, gpu: &Gpu) -> Result<Self> {
         gpu.checked(|| {
-            let particles = ParticleSystem::new(gpu, loaded)?;
-            let device = Device::new(gpu, &particles)?;
             let (mut bodies, clock) = (Bodies::new(gpu, loaded)?, Clock { step: 0, dt: loaded.scene.dt });
             let cloths = Cloths::new(gpu, loaded, &mut bodies)?;
-            let world = Self { device: Some(device), particles, bodies: Some(bodies), cloths, clock };
+            let particles = ParticleSystem::new(gpu, loaded, &bodies)?;
+            let (device, units) = (Some(Device::new(gpu, &particles)?), loaded.scene.units);
+            let mut world = Self { device, particles, bodies: Some(bodies), cloths, fields: None, clock, units };
+            world.start_fields(loaded)?;
             world.couple().map(|()| world)
         })
         .await
@@ -96,8 +102,11 @@ impl World {
         if !loaded.cloths.is_empty() {
             return Err(Error::input("cloths", "need a GPU: use the webgpu or cuda backend"));
         }
-        let particles = ParticleSystem::on_cpu(None, loaded)?;
-        Ok(Self { device: None, particles, bodies: None, cloths: None, clock: Clock { step: 0, dt: loaded.scene.dt } })
+        if let Some(key) = loaded.scene.field_key() {
+            return Err(Error::input(key, "needs a GPU: use the webgpu or cuda backend"));
+        }
+        let (particles, clock) = (ParticleSystem::on_cpu(None, loaded)?, Clock { step: 0, dt: loaded.scene.dt });
+        Ok(Self { device: None, particles, bodies: None, cloths: None, fields: None, clock, units: loaded.scene.units })
     }
 
     /// Advances by `steps` time steps.

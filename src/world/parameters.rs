@@ -13,7 +13,7 @@ impl World {
         if let Some(device) = &mut self.device {
             *device = Device::new(&device.gpu, &self.particles)?;
         }
-        Ok(())
+        self.retune_fields(loaded)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The particles and the forces on them, as one part of a world.
 
 use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec4};
@@ -10,6 +11,7 @@ use super::{Clock, World};
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::nbody::{Gravity, Wanted};
 use crate::particles::{Particles, Side};
+use crate::rigid::Bodies;
 use crate::scene::{Integrator, LoadedScene, Parameter};
 use crate::{Result, Totals};
 
@@ -49,29 +51,42 @@ enum Engine {
     Cpu(Box<CpuSystem>),
 }
 
-struct GpuSystem {
+#[derive(Clone)]
+pub(super) struct GpuSystem {
     gpu: Gpu,
-    state: Particles,
-    gravity: Gravity,
+    pub state: Particles,
+    gravity: Rc<Gravity>,
+    /// Whether the scene's fields step the particles, and work out their forces.
+    is_in_fields: bool,
 }
 
 impl GpuSystem {
+    /// Works out gravity on `side`. `kick` and `keeps` are those of [`Particles::accelerate`].
+    pub fn accelerate(&self, recording: &mut Recording, side: Side, kick: f32, keeps: bool) {
+        self.gravity.record(recording, &self.state, side, Wanted::Accelerations);
+        self.state.accelerate(recording, &self.gravity.pulls, kick, keeps);
+    }
+
     fn update_forces(&self, side: Side) -> Result<()> {
         let mut forces = Recording::default();
-        self.gravity.record(&mut forces, &self.state, side, Wanted::Accelerations);
-        self.state.accelerate(&mut forces, &self.gravity.pulls, 0.0);
+        if !self.is_in_fields {
+            self.accelerate(&mut forces, side, 0.0, false);
+        }
         self.gpu.run_once(forces)
     }
 }
 
 impl ParticleSystem {
-    pub fn new(gpu: &Gpu, loaded: &LoadedScene) -> Result<Self> {
+    pub fn new(gpu: &Gpu, loaded: &LoadedScene, bodies: &Bodies) -> Result<Self> {
         if loaded.integrator() == Integrator::Ias15 {
             return Self::on_cpu(Some(gpu), loaded);
         }
-        let state = Particles::new(gpu, loaded)?;
-        let gravity = Gravity::new(gpu, loaded, &state)?;
-        let system = Box::new(GpuSystem { gpu: gpu.clone(), state, gravity });
+        let (mut state, is_in_fields) = (Particles::new(gpu, loaded)?, loaded.scene.field_key().is_some());
+        if is_in_fields {
+            state.progress = bodies.buffers()?.progress;
+        }
+        let gravity = Rc::new(Gravity::new(gpu, loaded, &state)?);
+        let system = Box::new(GpuSystem { gpu: gpu.clone(), state, gravity, is_in_fields });
         system.update_forces(0)?;
         Ok(Self { masses: loaded.particles.masses.as_slice().into(), engine: Engine::Gpu(system) })
     }
@@ -89,7 +104,7 @@ impl ParticleSystem {
             Engine::Gpu(system) => {
                 system.state.gravity = loaded.scene.gravity;
                 if matches!(parameter, Parameter::G | Parameter::Softening) {
-                    system.gravity = Gravity::new(&system.gpu, loaded, &system.state)?;
+                    system.gravity = Rc::new(Gravity::new(&system.gpu, loaded, &system.state)?);
                 }
                 system.update_forces(side)
             }
@@ -97,11 +112,10 @@ impl ParticleSystem {
     }
 
     pub fn record_step(&self, recording: &mut Recording, side: Side) {
-        let Engine::Gpu(system) = &self.engine else { return };
-        let GpuSystem { state, gravity, .. } = &**system;
-        state.drift(recording, side);
-        gravity.record(recording, state, 1 - side, Wanted::Accelerations);
-        state.kick(recording, &gravity.pulls);
+        if let Some(system) = self.on_gpu().filter(|system| !system.is_in_fields) {
+            system.state.drift(recording, side);
+            system.accelerate(recording, 1 - side, system.state.closing_kick(), false);
+        }
     }
 
     /// The part of stepping that is not recorded.
@@ -110,25 +124,15 @@ impl ParticleSystem {
         system.step(steps, &self.masses, gpu, clock)
     }
 
-    /// The totals, and the sampled force error.
-    pub fn measure(&self, clock: Clock) -> Result<Reading<(Totals, f64)>> {
-        let GpuSystem { gpu, state, gravity } = match &self.engine {
-            Engine::Gpu(system) => &**system,
-            Engine::Cpu(system) => return Ok(at_hand((system.totals(&self.masses), 0.0))),
-        };
-        let mut potentials = Recording::default();
-        gravity.record(&mut potentials, state, clock.side(), Wanted::Potentials);
-        gpu.run_once(potentials)?;
-        let totals = state.totals(gpu, clock.side(), clock.time(), &gravity.pulls)?;
-        let force_error = gravity.force_error(gpu, state, clock.side())?;
-        Ok(Box::pin(async move { Ok((totals.await?, force_error.await?)) }))
+    pub fn on_gpu(&self) -> Option<&GpuSystem> {
+        if let Engine::Gpu(system) = &self.engine { Some(system) } else { None }
     }
 }
 
 /// A result from either engine.
-type Reading<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
+pub(super) type Reading<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
-fn at_hand<T: 'static>(value: T) -> Reading<T> {
+pub(super) fn at_hand<T: 'static>(value: T) -> Reading<T> {
     Box::pin(std::future::ready(Ok(value)))
 }
 
@@ -155,8 +159,8 @@ impl World {
             Engine::Gpu(system) => {
                 let Particles { frame, ref velocities, ref accelerations, .. } = system.state;
                 let to_user = move |a: Vec3| a.as_dvec3() * frame.acceleration();
-                let velocities = system.read(self.clock, "velocity", velocities, move |v| frame.velocity_out(v));
-                (velocities, system.read(self.clock, "acceleration", accelerations, to_user))
+                let velocities = self.read_column("velocity", velocities, move |v| frame.velocity_out(v));
+                (velocities, self.read_column("acceleration", accelerations, to_user))
             }
         };
         async move {
@@ -178,22 +182,38 @@ impl World {
             Engine::Cpu(system) => at_hand(system.engine.positions()),
             Engine::Gpu(system) => {
                 let Particles { frame, ref positions, .. } = system.state;
-                system.read(clock, "position", &positions[clock.side()], move |x| frame.position_out(x, clock.time()))
+                self.read_column("position", &positions[clock.side()], move |x| frame.position_out(x, clock.time()))
             }
         };
         async move { Ok(ParticlePositions { step: clock.step, positions: positions.await? }) }
     }
 }
 
-impl GpuSystem {
-    fn read(
+impl World {
+    /// The particles' totals, and the sampled force error.
+    pub(super) fn measure_particles(&self) -> Reading<(Totals, f64)> {
+        let (clock, GpuSystem { state, gravity, .. }) = match &self.particles.engine {
+            Engine::Gpu(system) => (self.clock, (**system).clone()),
+            Engine::Cpu(system) => return at_hand((system.totals(&self.particles.masses), 0.0)),
+        };
+        self.read_settled(move |gpu| {
+            let mut potentials = Recording::default();
+            gravity.record(&mut potentials, &state, clock.side(), Wanted::Potentials);
+            gpu.run_once(potentials)?;
+            let totals = state.totals(gpu, clock.side(), clock.time(), &gravity.pulls)?;
+            let force_error = gravity.force_error(gpu, &state, clock.side())?;
+            Ok(async move { Ok((totals.await?, force_error.await?)) })
+        })
+    }
+
+    fn read_column(
         &self,
-        clock: Clock,
         name: &'static str,
         buffer: &Buffer<Vec4>,
         to_user: impl Fn(Vec3) -> DVec3 + 'static,
     ) -> Reading<Vec<DVec3>> {
-        let items = self.gpu.read(buffer);
+        let (clock, buffer) = (self.clock, buffer.clone());
+        let items = self.read_settled(move |gpu| Ok(gpu.read(&buffer)));
         Box::pin(async move {
             let items = items.await?;
             match items.iter().position(|item| !item.is_finite()) {

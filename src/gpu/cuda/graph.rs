@@ -54,7 +54,8 @@ impl Cuda {
         let capability = context.compute_capability()?;
         let processors = context.attribute(super::PROCESSOR_COUNT)? as u32;
         let loaded = missing.into_par_iter().map(|(key, (shader, overrides))| {
-            let translation = emit::translate(shader.name, shader.source(subgroups)?, &overrides, key.1)?;
+            let translation =
+                emit::translate(shader.name, &Dispatch::source(shader, &key.0, subgroups)?, &overrides, key.1)?;
             let binary = compiler::compile(shader.name, &translation.source, capability)?;
             let function = context.load_module(Ptx::from_binary(binary))?.load_function(shader.name)?;
             let each = function.occupancy_max_active_blocks_per_multiprocessor(shader.workgroup_size, 0, None)?;

@@ -55,8 +55,8 @@ impl WebGpu {
         let label = Some(dispatch.shader.name);
         // Browsers need the directive, and naga rejects it.
         let directive = if self.info.subgroups && cfg!(target_family = "wasm") { "enable subgroups;\n" } else { "" };
-        let source =
-            wgpu::ShaderSource::Wgsl([directive, dispatch.shader.source(self.info.subgroups)?].concat().into());
+        let source = Dispatch::source(dispatch.shader, &dispatch.key(), self.info.subgroups)?;
+        let source = wgpu::ShaderSource::Wgsl([directive, &source].concat().into());
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: every loop in our kernels ends. The counter that would prove it keeps drivers from unrolling.
         let module =

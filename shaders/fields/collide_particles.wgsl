@@ -1,0 +1,73 @@
+// Puts particles that have entered a solid back outside, and gives its body the reaction as a force over the step.
+
+import package::fields::mount::{GridMount, PUSHED, SOLID, minimum_image};
+import package::fields::nearby::{in_order, next_in_order};
+import package::fields::sample::sample_grid;
+import package::fields::sums::{add_force, sums_of};
+import package::lib::grid::thread_index;
+import package::rigid::progress::is_halted;
+
+struct Params {
+    // From the particles' frame to the bodies', with the scale in w.
+    to_bodies: vec4f,
+    // From the bodies' unit of speed, and the grids' of force, to the particles'. Mass goes the other way.
+    speed_unit: f32,
+    force_unit: f32,
+    mass_unit: f32,
+    dt: f32,
+    count: u32,
+    is_brownian: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> placed: array<GridMount>;
+// As in `particles/diffuse.wgsl`.
+@group(0) @binding(2) var<storage, read> responses: array<vec2f>;
+@group(0) @binding(3) var<storage, read_write> positions: array<vec4f>;
+@group(0) @binding(4) var<storage, read_write> velocities: array<vec4f>;
+
+@compute @workgroup_size(128)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let i = thread_index(id);
+    if is_halted() || i >= params.count {
+        return;
+    }
+    var grids = in_order(point_of(i));
+    while next_in_order(&grids) {
+        let mount = placed[grids.found];
+        if mount.key != SOLID {
+            continue;
+        }
+        let offset = minimum_image(point_of(i) - mount.centre);
+        let found = sample_grid(mount, offset);
+        if found.w < 0.0 && dot(found.xyz, found.xyz) > 0.0 {
+            let arm = offset + mount.arm;
+            let acceleration = rebound(i, mount, arm, normalize(found.xyz), -found.w / params.to_bodies.w);
+            if (mount.flags & PUSHED) != 0u {
+                add_force(sums_of(mount.carrier, i), acceleration * (-positions[i].w / params.force_unit), arm);
+            }
+        }
+    }
+}
+
+fn point_of(i: u32) -> vec3f {
+    return positions[i].xyz * params.to_bodies.w + params.to_bodies.xyz;
+}
+
+// Gives the acceleration that would have done the same in a step.
+fn rebound(i: u32, mount: GridMount, arm: vec3f, normal: vec3f, depth: f32) -> vec3f {
+    if params.is_brownian == 1u {
+        // A mirror keeps the density even right up to the wall.
+        positions[i] += vec4f(2.0 * depth * normal, 0.0);
+        return 2.0 * depth * normal / responses[i].x;
+    }
+    positions[i] += vec4f(depth * normal, 0.0);
+    let relative = velocities[i].xyz - (mount.linear + cross(mount.angular, arm)) * params.speed_unit;
+    let approach = max(-dot(relative, normal), 0.0);
+    let bounce = (1.0 + mount.restitution) * approach;
+    let sliding = relative - dot(relative, normal) * normal;
+    let grip = min(mount.friction * bounce / max(length(sliding), 1e-20), 1.0);
+    let change = (bounce * normal - grip * sliding) / (1.0 + positions[i].w * params.mass_unit * mount.inverse_mass);
+    velocities[i] += vec4f(change, 0.0);
+    return change / params.dt;
+}

@@ -1,0 +1,254 @@
+//! The grids that bodies carry, on the device, and the forces between them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::amounts::Clouds;
+use super::particles::Couplings;
+use super::potentials::Potentials;
+use crate::Result;
+use crate::broad_phase::BroadPhase;
+use crate::gpu::{Buffer, Gpu, Recording};
+use crate::particles::Frame;
+use crate::rigid::{Bodies, BodyBuffers, BodyHandle};
+use crate::scene::{BodyKind, Motion, Role, Scene};
+use crate::shaders::fields::{CloseBodies, Collect, CollideParticles, Pairs, Place};
+use crate::shaders::{AmountPart, GridMount, Space};
+
+/// Up to this many potentials and solids are quicker to try one by one than to look up.
+const FEW_MOUNTS: usize = 16;
+/// Enough workgroups to fill a large GPU.
+const ENOUGH_PARTS: usize = 2048;
+const MOST_STRIPES: usize = 32;
+
+/// What grids exert on one body, in the scene's units of energy and length.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FieldForce {
+    /// In the world's frame.
+    pub force: DVec3,
+    /// About the centre of mass.
+    pub torque: DVec3,
+}
+
+pub(crate) struct Grids {
+    /// The bodies that carry a grid.
+    pub carriers: Vec<BodyHandle>,
+    pub has_dynamic_carrier: bool,
+    pub has_solid: bool,
+    pub has_cubic: bool,
+    /// That of the bodies.
+    pub frame: Frame,
+    /// The kernels' unit of energy, as mass × speed². Their amounts and potentials are at most 1.
+    pub energy: f64,
+    /// The kernels' unit of amount.
+    pub amount: f64,
+    /// The scene's unit of energy, as mass × speed².
+    scene_energy: f64,
+    least_extent: f32,
+    /// The number of nodes in all the parts.
+    nodes: u64,
+    mounts: Buffer<GridMount>,
+    pub placed: Buffer<GridMount>,
+    pub values: Buffer<f32>,
+    pub parts: Buffer<AmountPart>,
+    pub points: Buffer<glam::Vec4>,
+    pub space: Buffer<Space>,
+    pub broad_phase: BroadPhase,
+    pub sums: Buffer<u32>,
+    pub totals: Buffer<[f32; Collect::COMPONENTS as usize]>,
+}
+
+fn carriers(bodies: &Bodies) -> impl Iterator<Item = (BodyHandle, &Arc<BodyKind>)> {
+    bodies.iter().map(|(handle, kind, _)| (handle, kind)).filter(|(_, kind)| !kind.fields.is_empty())
+}
+
+/// The grids as the host lays them out. Each mount and cloud comes with its scale in the user's units.
+#[derive(Default)]
+struct Layout {
+    potentials: Potentials,
+    clouds: Clouds,
+    mounts: Vec<(GridMount, f64)>,
+    amounts: Vec<(super::amounts::Cloud, AmountPart, f64)>,
+    strongest_potential: f64,
+}
+
+impl Layout {
+    fn of(bodies: &Bodies, couplings: &Couplings) -> Self {
+        let (mut layout, frame) = (Self::default(), bodies.frame);
+        let mut keys: BTreeMap<&str, u32> = couplings.keys.iter().map(String::as_str).zip(0..).collect();
+        for ((handle, kind), carrier) in carriers(bodies).zip(0..) {
+            let is_dynamic = kind.body.motion == Motion::Dynamic;
+            let (body, flags) = (handle.index, u32::from(is_dynamic) * Pairs::PUSHED);
+            let arm_to = |point: DVec3| ((point - kind.mass.centre) / frame.length).as_vec3();
+            for field in &kind.fields {
+                let unused = keys.len() as u32;
+                let key = *keys.entry(&field.key).or_insert(unused);
+                match &field.role {
+                    Role::Potential(sampled) | Role::Distance(sampled) => {
+                        let is_solid = matches!(field.role, Role::Distance(_));
+                        let (packed, peak) = layout.potentials.add(sampled, frame.length);
+                        let mount = GridMount {
+                            key: if is_solid { CollideParticles::SOLID } else { key },
+                            flags: packed.flags | flags,
+                            arm: arm_to(sampled.grid.lattice.position(sampled.cells() / 2.0)),
+                            carrier,
+                            body,
+                            friction: kind.body.friction.min(1e9) as f32,
+                            restitution: kind.body.restitution as f32,
+                            inverse_mass: if is_dynamic { (frame.mass / kind.mass.mass) as f32 } else { 0.0 },
+                            ..packed
+                        };
+                        layout.mounts.push((mount, field.scale));
+                        if !is_solid {
+                            layout.strongest_potential = layout.strongest_potential.max(field.scale.abs() * peak);
+                        }
+                    }
+                    Role::Amounts(amounts) => {
+                        let cloud = layout.clouds.add(amounts, frame.length);
+                        let origin = arm_to(cloud.origin);
+                        let owner = AmountPart { origin, key, body, carrier, flags, ..AmountPart::default() };
+                        layout.amounts.push((cloud, owner, field.scale * cloud.peak));
+                    }
+                    Role::Surface { .. } => {}
+                }
+            }
+        }
+        layout
+    }
+
+    /// The work for `fields/pairs.wgsl`: small parts when there are few nodes, so that more workgroups share them.
+    fn parts(&self, amount_unit: f64) -> Vec<AmountPart> {
+        let bricks: usize = self.amounts.iter().map(|(cloud, ..)| cloud.bricks).sum();
+        let size = (bricks / ENOUGH_PARTS).next_power_of_two().clamp(16, Pairs::THREADS as usize);
+        let (mut parts, mut cut) = (Vec::new(), BTreeMap::new());
+        for (cloud, owner, scale) in self.amounts.iter().filter(|(cloud, ..)| cloud.bricks > 0) {
+            let scale = (scale / amount_unit) as f32;
+            for part in cut.entry(cloud.first_node).or_insert_with(|| self.clouds.parts(cloud, size)) {
+                let AmountPart { bounds, first_sphere, first_node, bricks, .. } = *part;
+                parts.push(AmountPart { bounds, first_sphere, first_node, bricks, scale, ..*owner });
+            }
+        }
+        parts
+    }
+}
+
+impl Grids {
+    pub(super) fn new(gpu: &Gpu, scene: &Scene, bodies: &Bodies, couplings: &Couplings) -> Result<Self> {
+        let (layout, frame) = (Layout::of(bodies, couplings), bodies.frame);
+        let strongest_amount = layout.amounts.iter().map(|entry| entry.2.abs()).fold(couplings.peak, f64::max);
+        let amount = if strongest_amount > 0.0 { strongest_amount } else { 1.0 };
+        let (potential, energy) = match layout.strongest_potential {
+            0.0 => (1.0, frame.mass * frame.speed * frame.speed),
+            strongest => (strongest, strongest * amount * scene.units.energy()),
+        };
+        let scaled = |&(mount, scale): &(GridMount, f64)| {
+            let unit = if mount.key == CollideParticles::SOLID { frame.length } else { potential };
+            GridMount { scale: (scale / unit) as f32, ..mount }
+        };
+        let (mounts, parts): (Vec<_>, _) = (layout.mounts.iter().map(scaled).collect(), layout.parts(amount));
+
+        let handles: Vec<_> = carriers(bodies).map(|(handle, _)| handle).collect();
+        // A bin of a stripe holds 2²³ terms.
+        let crowd = couplings.count as usize;
+        let stripes = (crowd / 1024 / handles.len().max(1)).clamp(1, MOST_STRIPES).max(crowd >> 21);
+        let sides = scene.periodic_box.map_or(DVec3::ZERO, |sides| DVec3::from(sides) / frame.length).as_vec3();
+        let inverse_sides = if scene.periodic_box.is_some() { sides.recip() } else { sides };
+        let space = Space { sides, mounts: mounts.len() as u32, inverse_sides, stripes: stripes as u32 };
+        let words = handles.len() * stripes * (2 * Collect::COMPONENTS * Collect::BINS) as usize;
+        Ok(Self {
+            has_dynamic_carrier: carriers(bodies).any(|(_, kind)| kind.body.motion == Motion::Dynamic),
+            has_solid: mounts.iter().any(|mount| mount.key == CollideParticles::SOLID),
+            has_cubic: mounts.iter().any(|mount| mount.flags & Pairs::CUBIC != 0),
+            frame,
+            energy,
+            amount,
+            scene_energy: scene.units.energy(),
+            least_extent: parts.iter().map(|part| part.bounds.w).fold(0.0, f32::max),
+            nodes: parts.iter().map(|part| u64::from(part.bricks * Pairs::BRICK)).sum(),
+            mounts: gpu.upload("grids", &mounts)?,
+            placed: gpu.buffer("grids", mounts.len())?,
+            values: gpu.upload("nodes of potentials", &layout.potentials.values)?,
+            parts: gpu.upload("parts of densities", &parts)?,
+            points: gpu.upload("nodes of densities", &layout.clouds.points)?,
+            space: gpu.upload("periodic boxes", &[space])?,
+            broad_phase: BroadPhase::new(gpu, mounts.len())?,
+            sums: gpu.buffer("sums of forces", words)?,
+            totals: gpu.buffer("sums of forces", handles.len())?,
+            carriers: handles,
+        })
+    }
+
+    /// Whether these bodies carry just the grids that are here.
+    pub(super) fn is_for(&self, bodies: &Bodies) -> bool {
+        carriers(bodies).map(|(handle, _)| handle).eq(self.carriers.iter().copied())
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.mounts.len() > FEW_MOUNTS
+    }
+
+    /// The kernels' unit of force, as mass × acceleration.
+    pub(super) fn force(&self) -> f64 {
+        self.energy / self.frame.length
+    }
+
+    /// Moves the potentials and solids to their bodies, and lists them.
+    pub fn place(&self, recording: &mut Recording, BodyBuffers { poses, velocities, .. }: &BodyBuffers) {
+        let Self { least_extent, ref mounts, ref placed, ref space, ref broad_phase, .. } = *self;
+        let boxes = &broad_phase.boxes;
+        recording
+            .dispatch(Place { least_extent, mounts, poses, velocities, placed, boxes, space }, mounts.len() as u32);
+        if self.is_listed() {
+            broad_phase.build(recording);
+        }
+    }
+
+    /// Adds the forces between grids to the sums of the dynamic bodies, or of all.
+    pub(super) fn pair(&self, recording: &mut Recording, bodies: &BodyBuffers, for_all: bool) {
+        /// A typical number of potentials that hold a node, times the operations of a sample.
+        const OPERATIONS_PER_NODE: u64 = 400;
+        let Self { parts, points, placed, values, space, sums, broad_phase: BroadPhase { boxes, cells }, .. } = self;
+        let pairs = Pairs {
+            count: parts.len() as u32,
+            flags: u32::from(for_all) * Pairs::PUSHED,
+            poses: &bodies.poses,
+            progress: &bodies.progress,
+            listed: self.is_listed(),
+            has_cubic: self.has_cubic,
+            parts,
+            points,
+            placed,
+            values,
+            space,
+            sums,
+            boxes,
+            cells,
+        };
+        recording.dispatch_workgroups(pairs, pairs.count);
+        recording.account(self.nodes * OPERATIONS_PER_NODE);
+    }
+
+    /// Moves the sums to the totals.
+    pub(super) fn collect(&self, recording: &mut Recording) {
+        let (Self { space, sums, totals, .. }, count) = (self, self.carriers.len() as u32);
+        recording.dispatch_workgroups(Collect { count, totals, sums, space }, count);
+    }
+
+    /// Each carrier's slot and total, and the energy as mass × speed².
+    pub(super) fn read(&self, gpu: &Gpu) -> impl Future<Output = Result<(Vec<(u32, FieldForce)>, f64)>> + use<> {
+        let slots: Vec<u32> = self.carriers.iter().map(|handle| handle.index).collect();
+        let (totals, energy, length) = (gpu.read(&self.totals), self.energy, self.frame.length);
+        let torque = energy / self.scene_energy;
+        async move {
+            let totals: Vec<_> = totals.await?.iter().map(|total| total.map(f64::from)).collect();
+            let forces = totals.iter().map(|total| FieldForce {
+                force: DVec3::from_slice(&total[CloseBodies::FORCE as usize..]) * torque / length,
+                torque: DVec3::from_slice(&total[CloseBodies::TORQUE as usize..]) * torque,
+            });
+            let total: f64 = totals.iter().map(|total| total[Pairs::ENERGY as usize]).sum();
+            Ok((slots.into_iter().zip(forces).collect(), total * energy))
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Grid fields, analytic forces and the heat bath, as one part of a world.
+//!
+//! They tie the particles to the bodies, so in a scene that has them the particles move within the bodies' step.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::World;
+use super::particles::{Reading, at_hand};
+use crate::fields::{FieldForce, Fields, Occasion};
+use crate::formats::Grid;
+use crate::gpu::{Gpu, Recording};
+use crate::particles::Side;
+use crate::rigid::BodyBuffers;
+use crate::scene::{LoadedBody, LoadedScene, potential_keys};
+use crate::{Error, Result};
+
+/// What grids exert at one step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FieldForces {
+    /// The step that this shows.
+    pub step: u64,
+    /// For every body, fixed ones too, in the order of [`World::read_bodies`].
+    pub bodies: Vec<FieldForce>,
+    /// The energy of all amounts and particles in all potentials.
+    pub energy: f64,
+}
+
+impl World {
+    /// Works out the force and torque that grids exert on each body. This does not change the run.
+    pub fn read_field_forces(&self) -> impl Future<Output = Result<FieldForces>> + use<> {
+        let (clock, handles, unit, measured) =
+            (self.clock, self.body_handles(), self.units.energy(), self.measure_fields());
+        async move {
+            let (forces, energy) = measured?.await?;
+            let forces: BTreeMap<_, _> = forces.into_iter().collect();
+            if let Some((body, _)) = forces.iter().find(|(_, it)| !(it.force + it.torque).is_finite()) {
+                return Err(clock.diverged(format_args!("the force on body {body}")));
+            }
+            let bodies = handles.iter().map(|handle| forces.get(&handle.index).copied().unwrap_or_default()).collect();
+            Ok(FieldForces { step: clock.step, bodies, energy: energy / unit })
+        }
+    }
+
+    /// For each of the scene's `densityMaps`, the number of particles in a unit of volume, averaged over the steps.
+    pub fn read_density_maps(&self) -> impl Future<Output = Result<Vec<Grid>>> + use<> {
+        let (step, maps) =
+            (self.clock.step, self.fields.as_ref().map(|fields| fields.maps.clone()).unwrap_or_default());
+        let reads = self.read_settled(move |gpu| {
+            let reads: Vec<_> = maps.iter().map(|map| map.read(gpu, step)).collect();
+            Ok(async move {
+                let mut grids = Vec::new();
+                for read in reads {
+                    grids.push(read.await?);
+                }
+                Ok(grids)
+            })
+        });
+        let has_maps = self.fields.is_some();
+        async move { if has_maps { reads.await } else { Ok(Vec::new()) } }
+    }
+
+    pub(crate) fn fields(&self) -> Option<&Fields> {
+        self.fields.as_ref()
+    }
+
+    /// Each carrier's slot and force, and the energy as mass × speed².
+    pub(super) fn measure_fields(&self) -> Result<Reading<(Vec<(u32, FieldForce)>, f64)>> {
+        let Some((fields, (particles, side))) = self.fields.clone().zip(self.particle_buffers()) else {
+            return Ok(at_hand(Default::default()));
+        };
+        let (particles, bodies) = (particles.clone(), self.bodies()?.buffers()?);
+        Ok(self.read_settled(move |gpu| fields.measure(gpu, &bodies, (&particles, side))))
+    }
+
+    /// Starts a read of the particles or the fields, and starts it again if the bodies' step has to be replayed.
+    pub(super) fn read_settled<T: 'static, F>(&self, start: impl Fn(&Gpu) -> Result<F> + 'static) -> Reading<T>
+    where
+        F: Future<Output = Result<T>> + 'static,
+    {
+        if let (Some(bodies), Some(_)) = (&self.bodies, &self.fields) {
+            return Box::pin(bodies.read_with(start));
+        }
+        let started = self.gpu().ok_or_else(super::bodies::needs_gpu).and_then(start);
+        Box::pin(async move { started?.await })
+    }
+
+    pub(super) fn start_fields(&mut self, loaded: &LoadedScene) -> Result<()> {
+        if let (Some(_), Some(gpu), Some((particles, _))) =
+            (loaded.scene.field_key(), self.gpu(), self.particle_buffers())
+        {
+            self.fields = Some(Fields::new(gpu, loaded, self.bodies()?, particles)?);
+        }
+        self.refresh_fields()
+    }
+
+    /// Refuses bodies that do not suit the world's fields.
+    pub(super) fn admit_to_fields(&self, newcomers: &[LoadedBody]) -> Result<()> {
+        let Some(fields) = &self.fields else {
+            if newcomers.iter().any(|body| !body.kind.fields.is_empty()) {
+                return Err(Error::input("body.fields", "can only join a world whose scene has `fields` or `forces`"));
+            }
+            return newcomers.iter().try_for_each(|body| crate::scene::Scene::default().check_body("body", body, &[]));
+        };
+        let kinds = self.bodies()?.iter().map(|(_, kind, _)| kind).chain(newcomers.iter().map(|body| &body.kind));
+        let potentials = potential_keys(kinds);
+        newcomers.iter().try_for_each(|body| fields.scene.check_body("body", body, &potentials))
+    }
+
+    /// Takes up bodies that were added or removed.
+    pub(super) fn refit_fields(&mut self) -> Result<()> {
+        let (Some(fields), Some(device), Some(bodies)) = (&mut self.fields, &self.device, &self.bodies) else {
+            return Ok(());
+        };
+        fields.refit(&device.gpu, bodies)?;
+        self.couple()?;
+        self.refresh_fields()
+    }
+
+    /// Takes up a parameter that has changed in `loaded`.
+    pub(super) fn retune_fields(&mut self, loaded: &LoadedScene) -> Result<()> {
+        let Some(fields) = &mut self.fields else { return Ok(()) };
+        fields.scene = Rc::new(loaded.scene.clone());
+        self.couple()?;
+        self.refresh_fields()
+    }
+
+    /// Works out the forces that the next step starts with.
+    pub(super) fn refresh_fields(&self) -> Result<()> {
+        let (Some(fields), Some(particles)) = (self.fields.clone(), self.particles.on_gpu().cloned()) else {
+            return Ok(());
+        };
+        let (bodies, side) = (self.bodies()?.buffers()?, self.clock.side());
+        self.bodies()?.perform(move |gpu| {
+            let mut recording = Recording::default();
+            let keeps = fields.record_forces(&mut recording, &bodies, (&particles.state, side), Occasion::Refresh);
+            particles.accelerate(&mut recording, side, 0.0, keeps);
+            gpu.run_once(recording)
+        })
+    }
+
+    /// Moves the particles from `side` to the other, and closes their step and the bodies' with the new forces.
+    pub(super) fn record_fields(&self, recording: &mut Recording, bodies: &BodyBuffers, side: Side) {
+        let (Some(fields), Some(particles)) = (&self.fields, self.particles.on_gpu()) else { return };
+        particles.state.open_step(recording, &fields.scene, side);
+        let keeps = fields.record_forces(recording, bodies, (&particles.state, 1 - side), Occasion::Step);
+        particles.accelerate(recording, 1 - side, particles.state.closing_kick(), keeps);
+    }
+}
