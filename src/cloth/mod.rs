@@ -26,6 +26,8 @@ use mounts::{Mounts, Tracks};
 pub use read::ClothState;
 use schedule::Schedule;
 
+pub(crate) use step::{Opening, Vertices};
+
 use crate::Result;
 use crate::gpu::{Buffer, Gpu};
 use crate::primitives::SpatialHash;
@@ -145,8 +147,9 @@ impl Cloths {
         let mut mounts = self.mounts.borrow_mut();
         mounts.make_room(&self.gpu, self.pieces.len(), buffers)?;
         let is_dynamic = |kind: &crate::scene::BodyKind| kind.body.motion == Motion::Dynamic;
-        self.pushes_bodies.set(bodies.iter().any(|(_, kind, parts)| is_dynamic(kind) && !parts.is_empty()));
-        if mounts.collider_count > 0 {
+        self.pushes_bodies
+            .set(bodies.iter().any(|(_, kind, parts)| is_dynamic(kind) && (!parts.is_empty() || kind.has_solid())));
+        if mounts.collider_count > 0 || bodies.iter().any(|(_, kind, _)| kind.has_solid()) {
             let needed = Contacts::MOST_CONTACTS as usize * self.buffers.points.len();
             let contacts = self.gpu.with_room("cloth contacts", &self.buffers.contacts.borrow(), needed)?;
             self.buffers.contacts.replace(contacts);

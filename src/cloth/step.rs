@@ -4,31 +4,60 @@ use glam::Vec2;
 
 use super::mounts::Mounts;
 use super::{BLOCK, ClothBuffers, Cloths, Crowd};
-use crate::gpu::Recording;
+use crate::gpu::{Buffer, Recording};
 use crate::rigid::BodyBuffers;
 use crate::shaders::cloth::{
     self as kernels, BuildGrid, Cells, Contacts, Facets, Finish, Gather, Pairs, PushBack, React, Resident, Restrain,
     Settle, Substep, Survey, Sweeps,
 };
+use crate::shaders::{Cloth, ClothContact, ClothPoint, Drive};
 
 /// A mount that is put further off than this speed would take it, in metres a second, has jumped.
 const FASTEST_MOVE: f64 = 40.0;
 /// Roughly, for one vertex in one substep.
 const OPERATIONS: u64 = 1000;
 
+/// The buffers through which another system acts on cloth. `cloth/state.wgsl` describes them.
+#[derive(Clone, Copy)]
+pub(crate) struct Vertices<'a> {
+    pub cloths: &'a Buffer<Cloth>,
+    pub points: &'a Buffer<ClothPoint>,
+    pub drives: &'a Buffer<Drive>,
+    pub contacts: &'a Buffer<ClothContact>,
+}
+
+/// When another system may act. Times are since the start of the step.
+#[derive(Clone, Copy)]
+pub(crate) enum Opening {
+    /// It may add contacts, to those of the colliders if there are any.
+    Round { start: f64, duration: f64, first_body: u32, has_contacts: bool },
+    /// It may add to `drives[i].outer`.
+    Stage { middle: f64 },
+}
+
 impl Cloths {
     /// All that comes before the bodies move.
-    pub fn record_step(&self, recording: &mut Recording, bodies: &BodyBuffers) {
+    pub fn record_step(
+        &self,
+        recording: &mut Recording,
+        bodies: &BodyBuffers,
+        others: impl Fn(&mut Recording, Vertices, Opening),
+    ) {
         let mounts = &*self.mounts.borrow();
+        let ClothBuffers { cloths, points, drives, contacts, .. } = &self.buffers;
+        let vertices = Vertices { cloths, points, drives, contacts: &contacts.borrow() };
         self.record_survey(recording, mounts, bodies);
         for round in 0..self.schedule.rounds {
             let shares = Vec2::new(round as f32, round as f32 + 1.0) / self.schedule.rounds as f32;
             self.record_contacts(recording, mounts, bodies, shares);
+            let (start, duration) = (f64::from(round) * self.schedule.round(), self.schedule.round());
+            let (first_body, has_contacts) = (mounts.track_count, mounts.collider_count > 0);
+            others(recording, vertices, Opening::Round { start, duration, first_body, has_contacts });
             self.crowd.iter().for_each(|crowd| self.record_pairs(recording, crowd));
             for stage in 0..self.schedule.stages {
                 let time = f64::from(stage) * self.schedule.stage();
                 self.record_slow_forces(recording, bodies, f64::from(round) * self.schedule.round() + time);
-                // Any further acceleration is added to `drives[i].outer` here.
+                others(recording, vertices, Opening::Stage { middle: start + time + self.schedule.stage() / 2.0 });
                 self.record_substeps(recording, time);
             }
             if self.pushes_bodies.get() {

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod bodies;
+mod cloth;
 mod density;
 mod grids;
 mod particles;

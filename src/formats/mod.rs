@@ -2,9 +2,9 @@
 
 pub mod bodies;
 mod columns;
-pub(crate) mod json;
 pub mod dx;
 mod grid;
+pub(crate) mod json;
 pub mod mesh;
 pub mod mrc;
 mod particles;

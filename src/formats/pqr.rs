@@ -67,7 +67,10 @@ pub(super) fn read_column(name: &str, bytes: &[u8], column: &str) -> Result<Vec<
         "charge" => |atom| atom.charge,
         "radius" => |atom| atom.radius,
         _ => {
-            return Err(Error::input(name, format!("a PQR file has the columns `charge` and `radius`, not `{column}`")));
+            return Err(Error::input(
+                name,
+                format!("a PQR file has the columns `charge` and `radius`, not `{column}`"),
+            ));
         }
     };
     Ok(read(name, bytes)?.iter().map(pick).collect())

@@ -21,10 +21,11 @@ pub fn free_flight(body: &LoadedBody, gravity: DVec3, time: f64) -> BodyState {
         );
         let spin = |rotation: DQuat, momentum: DVec3| rotation * (inverse * (rotation.inverse() * momentum));
         let mut momentum = start.rotation * (inertia * (start.rotation.inverse() * start.angular_velocity));
-        let rate = start.angular_velocity.length() + kind.body.damping + kind.body.angular_damping;
+        let dampings = [kind.body.damping, kind.body.angular_damping].map(|rate| rate.per_axis().x);
+        let rate = start.angular_velocity.length() + dampings[0] + dampings[1];
         let steps = (rate * time * 1e3).ceil().clamp(1.0, 1e6);
         let h = time / steps;
-        let [slowing, braking] = [kind.body.damping, kind.body.angular_damping].map(|rate| (-rate * h / 2.0).exp());
+        let [slowing, braking] = dampings.map(|rate| (-rate * h / 2.0).exp());
         let (mut centre, mut rotation, mut velocity) = (body.centre(), start.rotation, start.velocity);
         for _ in 0..steps as u32 {
             let middle = (velocity + gravity * h / 2.0) * slowing;

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::whole::whole;
 use super::{
-    Assets, Body, Cloth, DensityMap, Figure, Force, Joint, Nbody, ParticleSet, Rigid, Thermostat, Units, View, Wind, check,
-    check_body_count,
+    Assets, Body, Cloth, DensityMap, Figure, Force, Joint, Nbody, ParticleSet, Rigid, Thermostat, Units, View, Wind,
+    check, check_body_count,
 };
 use crate::formats::{check_count, json};
 use crate::{Error, Result};

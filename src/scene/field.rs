@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Assets, check};
+use super::{Assets, BodyKind, check};
 use crate::formats::pqr::{self, Atom};
 use crate::formats::{Grid, Lattice, check_value};
 use crate::{Error, Result};
@@ -125,6 +125,28 @@ pub enum Amounts {
     Nodes(Arc<Grid>),
     /// Atoms, by their charges.
     Atoms(Arc<[Atom]>),
+}
+
+impl BodyKind {
+    /// Whether it carries a signed distance.
+    pub fn has_solid(&self) -> bool {
+        self.fields.iter().any(|field| matches!(field.role, Role::Distance(_)))
+    }
+}
+
+impl LoadedField {
+    /// From the body's origin to the farthest node, or a little more.
+    pub fn reach(&self) -> f64 {
+        let lattice = match &self.role {
+            Role::Potential(sampled) | Role::Distance(sampled) => sampled.grid.lattice,
+            Role::Amounts(Amounts::Nodes(grid)) | Role::Surface { grid, .. } => grid.lattice,
+            Role::Amounts(Amounts::Atoms(atoms)) => {
+                return atoms.iter().map(|it| it.position.length()).fold(0.0, f64::max);
+            }
+        };
+        let half = lattice.counts.as_dvec3() / 2.0;
+        lattice.position(half).length() + (lattice.basis.abs() * half).length()
+    }
 }
 
 impl Interpolant {

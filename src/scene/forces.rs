@@ -113,6 +113,7 @@ impl Scene {
         if let Some(sides) = self.periodic_box {
             sides.iter().try_for_each(|side| check::positive("", "periodicBox", *side))?;
             check::that(self.nbody.is_none(), "", "periodicBox", format_args!("`nbody` has no periodic images"))?;
+            check::that(self.cloths.is_empty(), "", "periodicBox", format_args!("cloth has no periodic images"))?;
         }
         for (index, set) in self.particles.iter().enumerate() {
             self.check_friction(&format!("particles[{index}]"), "damping", Damping::Uniform(set.damping))?;

@@ -115,13 +115,8 @@ impl World {
     /// Reads the rows of `bodies.csv`.
     pub fn read_body_rows(&self) -> impl Future<Output = Result<Vec<BodyRow>>> + use<> {
         let (read, forces) = (self.read_bodies(), self.read_field_forces());
-        let row = |(BodyState { position, rotation, velocity, angular_velocity }, FieldForce { force, torque })| BodyRow {
-            position,
-            rotation,
-            velocity,
-            angular_velocity,
-            force,
-            torque,
+        let row = |(BodyState { position, rotation, velocity, angular_velocity }, FieldForce { force, torque })| {
+            BodyRow { position, rotation, velocity, angular_velocity, force, torque }
         };
         async move { Ok(read.await?.states.into_iter().zip(forces.await?.bodies).map(row).collect()) }
     }

@@ -28,7 +28,11 @@ impl World {
 
     /// What sees the bodies at the start of a step, and loads them for it.
     fn record_before_bodies(&self, recording: &mut Recording, bodies: &BodyBuffers, _side: Side) {
-        self.cloths.iter().for_each(|cloths| cloths.record_step(recording, bodies));
+        if let Some(cloths) = &self.cloths {
+            cloths.record_step(recording, bodies, |recording, vertices, opening| {
+                self.fields.iter().for_each(|fields| fields.record_cloth(recording, bodies, vertices, opening));
+            });
+        }
         self.fields.iter().for_each(|fields| fields.record_opening(recording, bodies));
     }
 

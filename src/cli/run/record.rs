@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use orbweft::formats::{Family, ParticleTable, bodies, table, tipsy};
+use orbweft::formats::{Family, ParticleTable, bodies, dx, table, tipsy};
 use orbweft::scene::LoadedScene;
 use orbweft::{Diagnostics, Error, World};
 
@@ -12,9 +12,13 @@ use crate::cli::output::{Output, is_numbered};
 
 /// The stem and extension of every file that a run may write.
 const FILES: &[(&str, &str)] =
-    &[("bodies", "csv"), ("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
+    &[("bodies", "csv"), ("density", "dx"), ("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
 
 pub fn is_result(name: &str) -> bool {
+    // Further density maps are density2.dx and so on.
+    let plain =
+        name.strip_prefix("density").map(|rest| format!("density{}", rest.trim_start_matches(char::is_numeric)));
+    let name = plain.as_deref().unwrap_or(name);
     FILES.iter().any(|&(stem, extension)| name == format!("{stem}.{extension}") || is_numbered(name, stem, extension))
 }
 
@@ -49,6 +53,10 @@ impl Tables {
         if world.body_count() > 0 {
             let rows = world.read_body_rows().await?;
             output.write(&format!("bodies{suffix}.csv"), |out| bodies::write(out, rows))?;
+        }
+        for (map, number) in world.read_density_maps().await?.iter().zip(1..) {
+            let number = if number == 1 { String::new() } else { number.to_string() };
+            output.write(&format!("density{number}{suffix}.dx"), |out| dx::write(out, map))?;
         }
         Ok(())
     }

@@ -16,7 +16,8 @@ const SAMPLE: usize = 64;
 
 pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     let Trial { loaded: input, steps, .. } = trial;
-    if input.bodies.is_empty() {
+    // Under a thermostat, damping is friction with a bath, and means nothing without it.
+    if input.bodies.is_empty() || input.scene.thermostat.is_some() {
         return Ok(Vec::new());
     }
     let Scene { dt, gravity, rigid, .. } = input.scene;
@@ -38,7 +39,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
         let widest = reference::joint_gaps(input, &end).into_iter().fold(0.0, f64::max);
         checks.push(Check { name: "gaps in joints", error: widest / largest, limit: 0.05 });
     }
-    let is_isolated = |body: &LoadedBody| is_dynamic(body) && body.kind.body.damping == 0.0;
+    let is_isolated = |body: &LoadedBody| is_dynamic(body) && body.kind.body.damping.per_axis() == DVec3::ZERO;
     if input.bodies.iter().all(is_isolated) && input.joints.iter().all(|joint| joint.bodies.len() == 2) {
         let [first, last] = [&input.bodies, &after].map(|bodies| reference::body_totals(bodies, gravity));
         let scale = (2.0 * first.mass * (first.kinetic + last.kinetic)).sqrt().max(f64::MIN_POSITIVE);

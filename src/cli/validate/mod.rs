@@ -2,6 +2,7 @@
 
 mod bodies;
 mod check;
+mod fields;
 mod particles;
 
 use std::path::PathBuf;
@@ -74,6 +75,10 @@ impl Validate {
             say(format!("{name}: left out, as it runs particles only"));
             return None;
         }
+        if let (Some(key), None, None) = (loaded.scene.field_key(), gpu, self.backend) {
+            say(format!("{name}: left out, as `{key}` needs a GPU"));
+            return None;
+        }
         let nbody = loaded.scene.nbody.as_ref();
         let tree = nbody.filter(|nbody| gpu.is_some() && nbody.method == Method::Tree);
         let most = if gpu.is_some_and(|gpu| !gpu.info().software) { MOST_FOR_GPU_SUM } else { MOST_FOR_CPU_SUM };
@@ -97,6 +102,7 @@ async fn check_systems(trial: Trial<'_>) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     checks.extend(particles::check(trial).await?);
     checks.extend(bodies::check(trial).await?);
+    checks.extend(fields::check(trial).await?);
     Ok(checks)
 }
 

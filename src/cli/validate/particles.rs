@@ -39,7 +39,7 @@ impl Accuracy {
 
 pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     let Trial { loaded: input, steps, .. } = trial;
-    if input.particles.is_empty() {
+    if input.particles.is_empty() || input.scene.field_key().is_some() {
         return Ok(Vec::new());
     }
     let (mut world, accuracy) = (trial.world().await?, Accuracy::of(trial));

@@ -4,6 +4,19 @@ use super::*;
 use crate::gpu::testing::gpu_tests;
 
 gpu_tests! {
+    async fn cloth_drapes_over_a_solid_under_an_analytic_force(gpu) {
+        let ball = json!({ "motion": "fixed", "fields": [{ "distance": "ball" }] });
+        let sheet = json!({ "mesh": { "grid": { "size": [1.6, 1.6], "vertices": [9, 9] } }, "position": [0, 1.1, 0] });
+        let forces = json!([{ "acceleration": "vec3f(0, -10, 0)", "on": ["cloths"] }]);
+        let mut world = World::new(&load(json!({ "dt": 0.02, "forces": forces, "bodies": [ball], "cloths": [sheet] })), gpu).await.unwrap();
+        world.step(5).unwrap();
+        assert_near(1.1 - world.read_cloths().await.unwrap().positions[0].y, 0.05, 0.03);
+        world.step(35).unwrap();
+        let positions = world.read_cloths().await.unwrap().positions;
+        assert!(positions.iter().all(|position| position.length() > 0.995), "{positions:?}");
+        assert!(positions[40].abs_diff_eq(DVec3::Y, 0.03) && positions[0].y < 0.7, "{positions:?}");
+    }
+
     async fn a_particle_bounces_off_a_solid_and_pushes_it(gpu) {
         let ball = json!({ "mass": 3, "inertia": [1, 1, 1], "restitution": 1, "fields": [{ "distance": "ball", "interpolation": "cubic" }] });
         let shot = json!({ "points": [{ "position": [-1.5, 0, 0], "velocity": [2, 0, 0] }] });

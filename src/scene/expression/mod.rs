@@ -60,6 +60,13 @@ impl Expression {
         DVec3::from_slice(&values[values.len() - 1].parts)
     }
 
+    /// Whether it depends on `velocity`.
+    pub fn uses_velocity(&self) -> bool {
+        self.terms
+            .iter()
+            .any(|term| matches!(term.operation, Operation::Variable(index) if VARIABLES[index] == "velocity"))
+    }
+
     /// WGSL statements that add each expression to `total`, or nothing if there are none.
     pub(crate) fn statements<'a>(expressions: impl Iterator<Item = &'a Self>) -> Option<String> {
         let block = |expression: &Self| {
