@@ -1,6 +1,8 @@
 // Lists each box under its cell.
 
-import package::broad_phase::cells::{Aabb, LARGEST, LEVELS, LEVELS_IN_USE, cell_of, largest_component, level_of, list_of};
+import package::broad_phase::cells::{
+    Aabb, LARGEST, LEVELS, LEVELS_IN_USE, cell_of, largest_component, level_of, list_of,
+};
 import package::lib::grid::thread_index;
 
 struct Params {

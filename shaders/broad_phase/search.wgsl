@@ -3,7 +3,9 @@
 //     var search = search_partners(i);
 //     while next_overlap(&search) { /* boxes i and search.found overlap */ }
 
-import package::broad_phase::cells::{Aabb, LARGEST, LEVELS, LEVELS_IN_USE, LIST_MASK, cell_at, cell_of, level_of, list_of};
+import package::broad_phase::cells::{
+    Aabb, LARGEST, LEVELS, LEVELS_IN_USE, LIST_MASK, cell_at, cell_of, level_of, list_of,
+};
 
 @group(0) @binding(12) var<storage, read> boxes: array<Aabb>;
 @group(0) @binding(13) var<storage, read> cells: array<u32>;

@@ -48,8 +48,10 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let shape = collider.shape;
     let before = previous_poses[collider.body];
     let after = poses[collider.body];
-    let turn = normalize(mix(before.rotation, after.rotation * select(1.0, -1.0, dot(before.rotation, after.rotation) < 0.0), stage.blend));
-    let origin = frame.origin + frame.length * (mix(before.position, after.position, stage.blend) + rotate(turn, shape.position));
+    let nearer = select(after.rotation, -after.rotation, dot(before.rotation, after.rotation) < 0.0);
+    let turn = normalize(mix(before.rotation, nearer, stage.blend));
+    let centre = mix(before.position, after.position, stage.blend);
+    let origin = frame.origin + frame.length * (centre + rotate(turn, shape.position));
     let rotation = compose(turn, shape.rotation);
 
     let model = vertices[index];
@@ -62,7 +64,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let position = origin + rotate(rotation, local);
     let normal = rotate(rotation, model.normal);
     let color = instances[instance].color;
-    return BodyPoint(project(position), position, normal, local, frame.length * shape.half, color, rotation, shape.kind, collider.flags);
+    let half = frame.length * shape.half;
+    return BodyPoint(project(position), position, normal, local, half, color, rotation, shape.kind, collider.flags);
 }
 
 @fragment
@@ -75,7 +78,8 @@ fn fragment(point: BodyPoint, @builtin(front_facing) is_front: bool) -> @locatio
         // A painted bevel and seam tell touching boxes apart. They fade where they would be under a pixel.
         let bevel = min(0.1 * min(point.half.x, min(point.half.y, point.half.z)), 0.004 * stage.distance);
         let face = abs(unrotate(point.rotation, point.normal));
-        let edges = saturate(1.0 - (point.half - abs(point.local)) / max(vec3f(bevel), pixel)) * saturate(bevel / pixel) * (1.0 - face);
+        let inward = (point.half - abs(point.local)) / max(vec3f(bevel), pixel);
+        let edges = saturate(1.0 - inward) * saturate(bevel / pixel) * (1.0 - face);
         normal += rotate(point.rotation, edges * sign(point.local));
         color *= 1.0 - 0.45 * max(edges.x, max(edges.y, edges.z));
     } else if point.kind == SPHERE {
@@ -88,7 +92,8 @@ fn fragment(point: BodyPoint, @builtin(front_facing) is_front: bool) -> @locatio
     if is_ground && (point.flags & MOVABLE) == 0u {
         let spacing = pow(10.0, floor(log2(stage.distance / 2.5) / log2(10.0)));
         let width = pixel.xz / spacing;
-        let lines = saturate(1.0 - abs(fract(point.local.xz / spacing + 0.5) - 0.5) / width) * saturate(1.0 - 6.0 * width);
+        let off_line = abs(fract(point.local.xz / spacing + 0.5) - 0.5);
+        let lines = saturate(1.0 - off_line / width) * saturate(1.0 - 6.0 * width);
         color *= 1.0 + 0.4 * max(lines.x, lines.y);
         gloss = 0.0;
     }

@@ -58,7 +58,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
             let entry = cast_on_shape(shape, origin, direction);
             if entry.distance < strike.distance {
                 let point = origin + direction * entry.distance;
-                strike = Strike(rotate(pose.rotation, entry.normal), abs(entry.distance), point, collider.body, collider.generation);
+                let normal = rotate(pose.rotation, entry.normal);
+                strike = Strike(normal, abs(entry.distance), point, collider.body, collider.generation);
                 struck = i;
             }
         }

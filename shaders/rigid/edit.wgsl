@@ -41,7 +41,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var i = first; i < params.count && changes[i].body == body; i++) {
         let change = changes[i];
         let pose = poses[body];
-        let angular = select(change.other.xyz, cross(change.other.xyz - pose.position, change.vector), change.other.w == 1.0);
+        let moment = cross(change.other.xyz - pose.position, change.vector);
+        let angular = select(change.other.xyz, moment, change.other.w == 1.0);
         switch change.kind {
             case SET_POSE: {
                 poses[body] = Pose(change.vector, change.other);

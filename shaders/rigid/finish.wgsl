@@ -1,7 +1,6 @@
 // Closes a step: moves every body.
 
 import package::lib::grid::thread_index;
-import package::lib::quaternion::{compose, rotation_by};
 import package::rigid::body::{ABSENT, DYNAMIC, FIXED, KINEMATIC, Load, Mass, Pose, Velocity, spin_from};
 import package::rigid::free::move_freely;
 import package::rigid::progress::is_halted;
@@ -37,10 +36,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var mover = movers[body];
     var pose = poses[body];
     var velocity = velocities[body];
-    previous_poses[body] = pose;
+    if mover.state != HELD {
+        previous_poses[body] = pose;
+    }
     if mover.state == HELD {
         gather_pieces(body, &mover);
-        pose = Pose(pose.position + mover.shift, normalize(compose(rotation_by(mover.turn), pose.rotation)));
+        pose.position += mover.shift;
         let speed = (length(mover.shift) + length(mover.turn) * mass.reach) / params.dt;
         let stays_calm = speed < CALM * sqrt(length(params.gravity) * mass.reach) && velocity.still == 0u;
         velocity = Velocity(mover.linear, select(0u, velocity.calm + 1u, stays_calm), mover.angular, 0u);
@@ -57,7 +58,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             case ABSENT, FIXED, default: {}
         }
         velocity.calm = 0u;
-        velocity.still = u32(mass.motion != DYNAMIC && all(velocity.linear == vec3f()) && all(velocity.angular == vec3f()));
+        velocity.still = u32(mass.motion != DYNAMIC && all(abs(velocity.linear) + abs(velocity.angular) == vec3f()));
     }
     poses[body] = pose;
     velocities[body] = velocity;

@@ -31,7 +31,8 @@ fn nearest_on_box(half: vec3f, point: vec3f) -> Nearest {
     let beyond = abs(point) - half;
     let side = select(vec3f(-1.0), vec3f(1.0), point >= vec3f());
     let depth = max(beyond.x, max(beyond.y, beyond.z));
-    let nearest_face = select(select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), beyond.z == depth), vec3f(1.0, 0.0, 0.0), beyond.x == depth);
+    let y_or_z = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), beyond.z == depth);
+    let nearest_face = select(y_or_z, vec3f(1.0, 0.0, 0.0), beyond.x == depth);
     return along(side * max(beyond, vec3f()), Nearest(side * nearest_face, depth));
 }
 

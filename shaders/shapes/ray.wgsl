@@ -79,7 +79,8 @@ fn cast_on_mesh(mesh: Shape, start: vec3f, along: vec3f) -> Entry {
         let high = (geometry[walk.node + 1u].xyz + slack - start) * inverse;
         let near = min(low, high);
         let far = max(low, high);
-        if visit_node(&walk, max(max(near.x, near.y), max(near.z, 0.0)) <= min(min(far.x, far.y), min(far.z, entry.distance))) {
+        let enter = max(max(near.x, near.y), max(near.z, 0.0));
+        if visit_node(&walk, enter <= min(min(far.x, far.y), min(far.z, entry.distance))) {
             let a = geometry[walk.triangle].xyz - start;
             let b = geometry[walk.triangle + 1u].xyz - start;
             let c = geometry[walk.triangle + 2u].xyz - start;

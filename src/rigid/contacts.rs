@@ -4,7 +4,6 @@ use glam::UVec4;
 
 use super::BodyBuffers;
 use super::machine::{Machine, Settings};
-use crate::Result;
 use crate::broad_phase::BroadPhase;
 use crate::gpu::{Buffer, Gpu, Recording};
 use crate::shaders::rigid::{
@@ -12,6 +11,7 @@ use crate::shaders::rigid::{
     GraphLastRounds, GraphRound, GraphSchedule, GraphSort, GraphTally,
 };
 use crate::shaders::{Contact, Progress, Tallies, Touch};
+use crate::{Error, Result};
 
 pub(super) struct Contacts {
     broad_phase: BroadPhase,
@@ -66,8 +66,14 @@ impl Contacts {
 
     /// Makes room for the `needed` pairs, and for as many of the `wanted` as the device allows.
     pub fn reserve(&mut self, gpu: &Gpu, needed: usize, wanted: usize) -> Result<()> {
-        let most = gpu.info().largest_buffer / size_of::<Contact>() as u64;
-        let capacity = needed.max(most.min(wanted as u64) as usize);
+        let most = most_pairs(gpu) as usize;
+        if needed > most {
+            let (name, advice) = (&gpu.info().name, "are many bodies in one place?");
+            return Err(Error::device(format!(
+                "more than {most} pairs of shapes touch, which is all that {name} holds: {advice}"
+            )));
+        }
+        let capacity = wanted.clamp(needed, most);
         if capacity > self.pairs.len() {
             self.sorted = gpu.with_room("contacts", &self.sorted, capacity)?;
             self.found = gpu.buffer("contacts", capacity)?;
@@ -76,6 +82,10 @@ impl Contacts {
         }
         Ok(())
     }
+}
+
+fn most_pairs(gpu: &Gpu) -> u32 {
+    (gpu.info().largest_buffer / size_of::<Contact>() as u64).min(1 << 26) as u32
 }
 
 impl Machine {
@@ -93,6 +103,7 @@ impl Machine {
         let list = CollidePairs {
             count,
             capacity,
+            most: most_pairs(&self.gpu),
             colliders,
             poses,
             exclusions,

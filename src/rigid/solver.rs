@@ -6,6 +6,7 @@ use super::BodyBuffers;
 use super::machine::{Machine, Settings};
 use crate::Result;
 use crate::gpu::{Buffer, Gpu, Recording};
+use crate::scene::{LoadedScene, Motion};
 use crate::shaders::rigid::{
     Finish, GraphSchedule, GraphStir, Report, SolveAccelerate, SolveAdvance, SolveBegin, SolveContacts, SolveJoints,
 };
@@ -59,6 +60,18 @@ impl Solver {
     }
 }
 
+/// A contact's sag goes as the fall in one substep. This keeps it so small a share of the typical body that ten stack.
+pub(super) fn substeps_for(loaded: &LoadedScene) -> u32 {
+    let sample = loaded.bodies.iter().step_by(loaded.bodies.len().div_ceil(4096).max(1));
+    let solids =
+        sample.map(|body| &body.kind).filter(|kind| kind.body.motion == Motion::Dynamic && !kind.parts.is_empty());
+    let mut reaches: Vec<_> = solids.map(|kind| kind.reach()).collect();
+    reaches.sort_by(f64::total_cmp);
+    let fall = loaded.scene.gravity.length() * loaded.scene.dt.powi(2);
+    let wanted = reaches.get(reaches.len() / 2).map_or(0.0, |reach| 39.0 * (fall / reach).sqrt());
+    (wanted.ceil() as u32).clamp(4, 16)
+}
+
 impl Softness {
     /// From Catto, "Soft Constraints", 2011.
     fn of((cycles, damping_ratio): (f32, f32), substep: f32) -> Self {
@@ -86,8 +99,19 @@ impl Machine {
                 recording.dispatch(GraphStir { count, fall, masses, velocities, loads, nodes, progress }, count);
             }
             let may_sleep = u32::from(self.settings.may_sleep());
-            let begin =
-                SolveBegin { count, may_sleep, masses, poses, velocities, movers, unheld, nodes, hubs, progress };
+            let begin = SolveBegin {
+                count,
+                may_sleep,
+                masses,
+                poses,
+                previous_poses,
+                velocities,
+                movers,
+                unheld,
+                nodes,
+                hubs,
+                progress,
+            };
             recording.dispatch(begin, count);
             self.record_sort(recording);
             self.record_pass(recording, SolveContacts::WARM);
@@ -108,7 +132,7 @@ impl Machine {
                 };
                 recording.dispatch(accelerate, count);
                 self.record_pass(recording, SolveJoints::PUSH);
-                recording.dispatch(SolveAdvance { substep, count, movers, hubs, progress }, count);
+                recording.dispatch(SolveAdvance { substep, count, poses, movers, hubs, progress }, count);
                 self.record_pass(recording, if part < substeps { SolveJoints::RELAX } else { SolveContacts::REBOUND });
             }
         }

@@ -78,7 +78,9 @@ gpu_tests! {
         };
         let cases: [(Value, &dyn Fn(DVec3) -> f64); 6] = [
             (json!({ "sphere": 0.5 }), &|point| point.length() - 0.5),
-            (json!({ "capsule": { "radius": 0.25, "height": 1 } }), &|it| it.distance(DVec3::Y * it.y.clamp(-0.25, 0.25)) - 0.25),
+            (json!({ "capsule": { "radius": 0.25, "height": 1 } }), &|it| {
+                it.distance(DVec3::Y * it.y.clamp(-0.25, 0.25)) - 0.25
+            }),
             (json!({ "box": size }), &to_box),
             (json!({ "hull": { "points": box_corners(size) } }), &to_box),
             (json!({ "mesh": box_mesh(size) }), &|point| to_box(point).abs()),
@@ -89,13 +91,20 @@ gpu_tests! {
         for (shape, exact) in cases {
             let part = &parts(json!({ "compound": [{ "shape": shape, "rotation": turn }] }))[0];
             let asked: Vec<_> = (0..256).map(|_| point_in_cube(&mut random)).collect();
-            let points = gpu.upload("points", &asked.iter().map(|it| it.as_vec3().extend(0.0)).collect::<Vec<Vec4>>()).unwrap();
+            let points =
+                gpu.upload("points", &asked.iter().map(|it| it.as_vec3().extend(0.0)).collect::<Vec<Vec4>>()).unwrap();
             let mut recording = Recording::default();
-            recording.dispatch(Probe { shape: store.add(part, DVec3::ZERO), points: &points, geometry: store.buffer().unwrap() }, 256);
+            recording.dispatch(
+                Probe { shape: store.add(part, DVec3::ZERO), points: &points, geometry: store.buffer().unwrap() },
+                256,
+            );
             gpu.run_once(recording).unwrap();
             for (point, found) in asked.iter().zip(gpu.read(&points).await.unwrap()) {
                 let on_surface = *point - (found.truncate() * found.w).as_dvec3();
-                assert!((exact(turn.inverse() * *point) - f64::from(found.w)).abs() < 1e-5, "{shape} at {point}: {found}");
+                assert!(
+                    (exact(turn.inverse() * *point) - f64::from(found.w)).abs() < 1e-5,
+                    "{shape} at {point}: {found}"
+                );
                 assert!(exact(turn.inverse() * on_surface).abs() < 1e-5, "{shape} at {point}: {found}");
             }
         }

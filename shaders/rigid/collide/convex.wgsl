@@ -100,8 +100,8 @@ fn face_corner(convex: Convex, face: u32, corner: u32) -> vec3f {
     if convex.shape.kind == BOX {
         let out = unit_vector(face);
         let side = select(1.0, -1.0, face >= 3u);
-        let across = select(-side, side, corner == 0u || corner == 3u) * out.zxy + select(-1.0, 1.0, corner < 2u) * out.yzx;
-        local = (side * out + across) * convex.shape.half;
+        let across = select(vec2f(-side, -1.0), vec2f(side, 1.0), vec2(corner == 0u || corner == 3u, corner < 2u));
+        local = (side * out + across.x * out.zxy + across.y * out.yzx) * convex.shape.half;
     } else if convex.shape.kind == HULL {
         local = geometry[hull_corners(convex.shape, face).x + corner].xyz;
     } else if convex.shape.kind == MESH {

@@ -118,7 +118,9 @@ fn point_manifold(a: Convex, b: Convex, closest: Closest, skin: f32) -> Manifold
     if a.shape.kind == CAPSULE && b.shape.kind == CAPSULE && abs(dot(along, b.axes[1])) > CLOSE_DIRECTION {
         let middles = vec2f(dot(a.origin - closest.point, along), dot(b.origin - closest.point, along));
         let halves = vec2f(a.shape.half.y, b.shape.half.y);
-        let ends = vec2f(max((middles - halves).x, (middles - halves).y), min((middles + halves).x, (middles + halves).y));
+        let lows = middles - halves;
+        let highs = middles + halves;
+        let ends = vec2f(max(lows.x, lows.y), min(highs.x, highs.y));
         if ends.y - ends.x > skin {
             let slope = dot(along - b.axes[1] * dot(along, b.axes[1]), closest.normal);
             manifold.count = 2u;

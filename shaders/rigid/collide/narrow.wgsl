@@ -41,7 +41,8 @@ fn find_manifold(a: Collider, b: Collider, triangle: u32, offset: vec3f, skin: f
         second = triangle_of(second, triangle, first.origin);
     }
     let travel = (velocities[a.body].linear - velocities[b.body].linear) * params.dt;
-    let turns = min(vec2f(length(velocities[a.body].angular), length(velocities[b.body].angular)) * params.dt, vec2f(2.0));
+    let spins = vec2f(length(velocities[a.body].angular), length(velocities[b.body].angular));
+    let turns = min(spins * params.dt, vec2f(2.0));
     let swings = vec2f(a.swing, select(b.swing, length(offset) + a.swing, b.shape.kind == PLANE));
     let slack = skin + dot(turns, swings) + length(params.gravity) * params.dt * params.dt;
     var manifold = collide(first, second, slack + length(travel), skin);
@@ -51,7 +52,8 @@ fn find_manifold(a: Collider, b: Collider, triangle: u32, offset: vec3f, skin: f
     if manifold.count > 0u && gap > slack {
         var nearest = gap + dot(travel, manifold.normal);
         if nearest <= slack && b.shape.kind != PLANE {
-            nearest = closest_points(first, second, vec3f(), travel, manifold.normal).gap - a.shape.radius - b.shape.radius;
+            let radii = a.shape.radius + b.shape.radius;
+            nearest = closest_points(first, second, vec3f(), travel, manifold.normal).gap - radii;
         }
         manifold.count = select(0u, manifold.count, nearest <= slack);
     }
@@ -89,9 +91,10 @@ fn measure_approach(contact: ptr<function, Contact>, fall: f32) {
     var fastest = 0.0;
     for (var i = 0u; i < 4u; i++) {
         let point = (*contact).points[i];
-        let relative = a.linear + cross(a.angular, point.xyz) - b.linear - cross(b.angular, point.xyz - (*contact).offset);
-        let speed = -dot(relative, (*contact).normal);
-        if i < ((*contact).flags & POINT_COUNT) && speed > 0.0 && point.w <= (speed + abs(fall) * params.dt) * params.dt {
+        let of_b = b.linear + cross(b.angular, point.xyz - (*contact).offset);
+        let speed = dot(of_b - a.linear - cross(a.angular, point.xyz), (*contact).normal);
+        let arrives = point.w <= (speed + abs(fall) * params.dt) * params.dt;
+        if i < ((*contact).flags & POINT_COUNT) && speed > 0.0 && arrives {
             (*contact).approach[i] = sqrt(max(speed * speed + 2.0 * fall * max(point.w, 0.0), 0.0));
             fastest = max(fastest, (*contact).approach[i]);
         }
@@ -135,7 +138,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     contact.points = manifold.points;
     contact.friction = sqrt(a.friction * b.friction);
     contact.restitution = max(a.restitution, b.restitution);
-    measure_approach(&contact, dot(params.gravity, manifold.normal) * (f32(b.flags & MOVABLE) - f32(a.flags & MOVABLE)));
+    let falling = f32(b.flags & MOVABLE) - f32(a.flags & MOVABLE);
+    measure_approach(&contact, dot(params.gravity, manifold.normal) * falling);
     if previous != 0u {
         contact.flags |= contacts[previous - 1u].flags & ~(POINT_COUNT | PRESSED);
         contacts[previous - 1u].flags |= CONTINUED;

@@ -17,6 +17,8 @@ const STAGED = 384u;
 struct Params {
     count: u32,
     capacity: u32,
+    // The most pairs that the device could ever hold.
+    most: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -30,6 +32,8 @@ struct Params {
 var<workgroup> staged: array<vec4u, STAGED>;
 var<workgroup> staged_count: atomic<u32>;
 var<workgroup> first_slot: u32;
+// Bodies that are all in one place would otherwise be counted for minutes, only to be refused.
+var<private> is_hopeless: bool;
 
 fn is_excluded(one: u32, other: u32) -> bool {
     let wanted = vec2u(min(one, other), max(one, other));
@@ -60,7 +64,9 @@ fn add_pair(pair: vec4u, flags: u32) {
     if slot < STAGED {
         staged[slot] = pair;
     } else {
-        store_pair(atomicAdd(&tallies.pairs, 1u), pair);
+        let place = atomicAdd(&tallies.pairs, 1u);
+        store_pair(place, pair);
+        is_hopeless = place > params.most;
     }
     if (flags & WATCHED) != 0u {
         atomicAdd(&tallies.watched, 1u);
@@ -77,7 +83,7 @@ fn add_pairs_with_surface(small: u32, large: u32, flags: u32) {
     let half = turned_half_extents(to_local, (bounds.high - bounds.low) / 2.0) + bitcast<f32>(boxes[large].tag);
     if shape.kind == MESH {
         var walk = walk_mesh(shape);
-        while next_triangle(&walk, centre - half, centre + half) {
+        while !is_hopeless && next_triangle(&walk, centre - half, centre + half) {
             add_pair(vec4u(small, large, walk.triangle - shape.first, 0u), flags);
         }
     } else if centre.y <= half.y {
@@ -111,7 +117,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     let own = thread_index(id);
     if own < params.count {
         var search = search_partners(own);
-        while next_overlap(&search) {
+        while !is_hopeless && next_overlap(&search) {
             consider(own, search.found);
         }
     }

@@ -26,11 +26,14 @@ fn attach(i: u32) {
     if joint.bodies.x != WORLD {
         first = poses[joint.bodies.x];
     }
-    let start = select(joint.first_anchor, select(second.position, first.position, joint.kind == SPRING), joint.unset.x != 0u);
+    let centre = select(second.position, first.position, joint.kind == SPRING);
+    let start = select(joint.first_anchor, centre, joint.unset.x != 0u);
     let end = select(joint.second_anchor, second.position, joint.unset.y != 0u);
     let on_second = select(unrotate(second.rotation, end - second.position), end, joint.kind == GRAB);
-    states[i].frames = array(compose(conjugate(first.rotation), joint.frame), compose(conjugate(second.rotation), joint.frame));
-    states[i].anchors = array(vec4f(unrotate(first.rotation, start - first.position), 0.0), vec4f(on_second, distance(start, end)));
+    states[i].frames[0] = compose(conjugate(first.rotation), joint.frame);
+    states[i].frames[1] = compose(conjugate(second.rotation), joint.frame);
+    states[i].anchors[0] = vec4f(unrotate(first.rotation, start - first.position), 0.0);
+    states[i].anchors[1] = vec4f(on_second, select(0.0, distance(start, end), joint.kind == SPRING));
 }
 
 @compute @workgroup_size(64)

@@ -24,7 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if inverse_masses[side] > 0.0 {
             let degrees = degrees_of(bodies[side]);
             let classes = shared_classes(degrees);
-            let is_shared = select(classes.x, classes.y, weight_class(inverse_masses[side], inverse_masses[1u - side]) == 1u);
+            let is_shared = classes[weight_class(inverse_masses[side], inverse_masses[1u - side])];
             roles |= select(OWNS_FIRST, SHARES_FIRST, is_shared) << side;
             rivals += select(degrees.x + degrees.y - 1u, 0u, is_shared);
         }

@@ -14,7 +14,7 @@ struct Node {
     degrees: array<atomic<u32>, 2>,
     // The highest priority of the contacts that wait for a colour.
     claim: atomic<u32>,
-    // The parent's index with its bits reversed, which keeps the trees shallow. It exceeds the body's own. Zero is a root.
+    // The parent's index, which exceeds the body's own, or zero. Its bits are reversed, to keep the trees shallow.
     parent: atomic<u32>,
     flags: atomic<u32>,
 }

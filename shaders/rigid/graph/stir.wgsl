@@ -24,7 +24,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     // About half a second for a metre on Earth.
     let patience = max(30.0, 2.0 * sqrt(masses[body].reach / params.fall));
-    if f32(velocities[body].calm) < patience || any(loads[body].force != vec3f()) || any(loads[body].torque != vec3f()) {
+    let is_loaded = any(loads[body].force != vec3f()) || any(loads[body].torque != vec3f());
+    if f32(velocities[body].calm) < patience || is_loaded {
         let root = island_of(body);
         if (atomicLoad(&nodes[root].flags) & RESTLESS) == 0u {
             atomicOr(&nodes[root].flags, RESTLESS);

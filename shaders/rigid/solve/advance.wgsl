@@ -1,9 +1,11 @@
-// Moves the bodies through a substep.
+// Moves the bodies through a substep. Turns do not add up exactly, so a held body's rotation is kept in its pose.
 
 import package::lib::grid::thread_index;
+import package::lib::quaternion::{compose, rotation_by};
+import package::rigid::body::Pose;
 import package::rigid::progress::is_halted;
 import package::rigid::solve::hub::{gather_pieces, offer_pieces};
-import package::rigid::solve::mover::Mover;
+import package::rigid::solve::mover::{HELD, Mover};
 
 struct Params {
     substep: f32,
@@ -12,6 +14,7 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(2) var<storage, read_write> poses: array<Pose>;
 
 @compute @workgroup_size(128)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -28,4 +31,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     movers[body].shift = mover.shift + mover.linear * params.substep;
     movers[body].turn = mover.turn + mover.angular * params.substep;
+    if mover.state == HELD {
+        poses[body].rotation = normalize(compose(rotation_by(mover.angular * params.substep), poses[body].rotation));
+    }
 }

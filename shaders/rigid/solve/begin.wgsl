@@ -19,6 +19,7 @@ struct Params {
 @group(0) @binding(3) var<storage, read> velocities: array<Velocity>;
 @group(0) @binding(4) var<storage, read_write> movers: array<Mover>;
 @group(0) @binding(5) var<storage, read_write> unheld: array<Unheld>;
+@group(0) @binding(6) var<storage, read_write> previous_poses: array<Pose>;
 
 @compute @workgroup_size(128)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -45,6 +46,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         // Half the mass is left to the contacts that own the body, which act at the same time.
         let shares = select(vec2u(), degrees, shared_classes(degrees));
         mover.pieces = f32(shares.x + shares.y) * select(2.0, 1.0, all(shares == degrees));
+        previous_poses[body] = poses[body];
         offer_pieces(body, mover);
         unheld[body] = Unheld(mover.linear, mover.angular);
     }

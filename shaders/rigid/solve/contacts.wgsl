@@ -92,11 +92,11 @@ fn solve_points(a: ptr<function, Mover>, b: ptr<function, Mover>, restitution: f
         responses[i] = (*a).inverse_mass + (*b).inverse_mass + spins_a[i] * arms_a + spins_b[i] * arms_b;
         masses[i] = select(0.0, 1.0 / responses[i][i], i < (contact.flags & POINT_COUNT));
     }
-    let parting_speed = max(params.parting_speed, params.skin_rate * contact.skin);
+    let fastest = max(params.parting_speed, params.skin_rate * contact.skin);
     let before = contact.impulses;
     for (var round = 0u; round < POINT_ROUNDS; round++) {
         for (var i = 0u; i < 4u; i++) {
-            let impulse = push_apart(contact.impulses[i], speeds[i], gaps[i], masses[i], params.softness, parting_speed);
+            let impulse = push_apart(contact.impulses[i], speeds[i], gaps[i], masses[i], params.softness, fastest);
             speeds += responses[i] * (impulse - contact.impulses[i]);
             contact.impulses[i] = impulse;
         }

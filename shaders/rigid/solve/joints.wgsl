@@ -36,7 +36,8 @@ var<private> state: JointState;
 var<private> rows: array<Row, 6>;
 
 fn end_of(side: u32, mover: Mover) -> JointEnd {
-    let rotation = compose(rotation_by(mover.turn), poses[joint.bodies[side]].rotation);
+    let turn = select(mover.turn, vec3f(), mover.state == HELD);
+    let rotation = compose(rotation_by(turn), poses[joint.bodies[side]].rotation);
     return JointEnd(compose(rotation, state.frames[side]), rotate(rotation, state.anchors[side].xyz));
 }
 
@@ -53,7 +54,10 @@ fn total_impulse() -> Row {
 }
 
 fn replace_impulse(a: ptr<function, Mover>, b: ptr<function, Mover>, old: Row, total: Row) {
-    let change = Row(total.linear - old.linear, 0.0, total.first_angular - old.first_angular, total.second_angular - old.second_angular);
+    var change = total;
+    change.linear -= old.linear;
+    change.first_angular -= old.first_angular;
+    change.second_angular -= old.second_angular;
     apply_impulse(a, -change.linear, change.first_angular);
     apply_impulse(b, change.linear, change.second_angular);
     state.linear += change.linear;
@@ -72,14 +76,16 @@ fn solve_free_row(start_speed: f32, mass: f32) -> f32 {
         // Implicit only as far as its stiffness needs, since an implicit step damps.
         let stiff = joint.stiffness * h * h / mass;
         let resistance = h * (joint.damping + joint.stiffness * h * stiff / (0.25 + stiff));
-        impulses.x -= (old.x + h * joint.stiffness * (value - select(joint.rest, state.anchors[1].w, joint.unset.z != 0u)) + resistance * speed) / (1.0 + resistance / mass);
+        let stretch = value - select(joint.rest, state.anchors[1].w, joint.unset.z != 0u);
+        impulses.x -= (old.x + h * joint.stiffness * stretch + resistance * speed) / (1.0 + resistance / mass);
         speed += (impulses.x - old.x) / mass;
     }
     impulses.y = clamp(old.y - mass * (speed - joint.motor_speed), -joint.motor_force * h, joint.motor_force * h);
     speed += (impulses.y - old.y) / mass;
     if joint.limits.x == joint.limits.y {
         let soft = params.softness;
-        impulses.z -= mass * soft.mass_scale * (speed + soft.rate * (value - joint.limits.x)) + soft.impulse_scale * old.z;
+        let error = speed + soft.rate * (value - joint.limits.x);
+        impulses.z -= mass * soft.mass_scale * error + soft.impulse_scale * old.z;
     } else {
         impulses.z = push_apart(old.z, speed, value - joint.limits.x, mass, params.softness, ENDLESS);
         speed += (impulses.z - old.z) / mass;
@@ -95,7 +101,8 @@ fn solve_rows(a: Mover, b: Mover, soft: Softness) {
     var errors = array<f32, 6>();
     for (var i = 0u; i <= FREE_ROW; i++) {
         let row = rows[i];
-        let moved = Row(row.linear * (a.inverse_mass + b.inverse_mass), 0.0, spin_of(a, row.first_angular), spin_of(b, row.second_angular));
+        let linear = row.linear * (a.inverse_mass + b.inverse_mass);
+        let moved = Row(linear, 0.0, spin_of(a, row.first_angular), spin_of(b, row.second_angular));
         errors[i] = along_row(row, Row(b.linear - a.linear, 0.0, a.angular, b.angular));
         if i < FREE_ROW {
             errors[i] = soft.mass_scale * (errors[i] + soft.rate * row.value);
@@ -129,7 +136,8 @@ fn solve_rows(a: Mover, b: Mover, soft: Softness) {
 }
 
 fn along_row(row: Row, motion: Row) -> f32 {
-    return dot(row.linear, motion.linear) + dot(row.first_angular, motion.first_angular) + dot(row.second_angular, motion.second_angular);
+    return dot(row.linear, motion.linear) + dot(row.first_angular, motion.first_angular)
+        + dot(row.second_angular, motion.second_angular);
 }
 
 // A hand is only so strong, or it would drag the body through walls.

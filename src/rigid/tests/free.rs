@@ -31,7 +31,10 @@ gpu_tests! {
             lowest = (after(&mut world, 60).await[0].rotation * DVec3::Y).y.min(lowest);
             let now = world.read_diagnostics().await.unwrap().totals;
             assert!((now.kinetic / start.kinetic - 1.0).abs() < 1e-3, "{now:?}");
-            assert!(now.angular_momentum.distance(start.angular_momentum) < 1e-3 * start.angular_momentum.length(), "{now:?}");
+            assert!(
+                now.angular_momentum.distance(start.angular_momentum) < 1e-3 * start.angular_momentum.length(),
+                "{now:?}"
+            );
         }
         assert!(lowest < -0.99, "{lowest}");
     }

@@ -36,7 +36,8 @@ gpu_tests! {
             json!({ "kind": "hinge", "bodies": [0], "anchor": [0, 0, 0], "axis": [0, 0, 1] }),
             json!({ "kind": "spring", "bodies": [0], "anchor": [0, 0, 0], "limits": [0, 1] }),
         ] {
-            let (period, amplitude) = period(&mut world(gpu, jointed(bob.clone(), json!([joint]))).await, |it| it.position.x).await;
+            let (period, amplitude) =
+                period(&mut world(gpu, jointed(bob.clone(), json!([joint]))).await, |it| it.position.x).await;
             assert!((period / (TAU / G.sqrt() * (1.0 + 0.01 / 16.0)) - 1.0).abs() < 2e-3, "{joint}: {period}");
             assert!((amplitude / 0.1f64.sin() - 1.0).abs() < 0.01, "{joint}: {amplitude}");
         }
@@ -51,8 +52,20 @@ gpu_tests! {
             let stretch = G / 100.0;
             let mut world = world(gpu, jointed(weight.clone(), json!([joint]))).await;
             let (period, amplitude) = period(&mut world, |it| it.position.y + 1.0 + stretch).await;
-            assert!((period / (TAU / 10.0) - 1.0).abs() < 5e-3 && (amplitude / stretch - 1.0).abs() < 0.02, "{joint}: {period} {amplitude}");
+            assert!(
+                (period / (TAU / 10.0) - 1.0).abs() < 5e-3 && (amplitude / stretch - 1.0).abs() < 0.02,
+                "{joint}: {period} {amplitude}"
+            );
         }
+    }
+
+    async fn a_fast_top_precesses_and_does_not_fall(gpu) {
+        let top = json!([{ "mass": 1, "inertia": [0.2, 0.1, 0.1], "position": [0.3, 0, 0], "angularVelocity": [60, 0, 0] }]);
+        let pivot = json!([{ "kind": "ball", "bodies": [0], "anchor": [0, 0, 0] }]);
+        let end = after(&mut world(gpu, jointed(top, pivot)).await, 120).await[0];
+        let (sin, cos) = (2.0 * G * 0.3 / (0.2 * 60.0)).sin_cos();
+        assert!(end.position.distance(dvec3(cos, 0.0, -sin) * 0.3) < 0.01, "{end:?}");
+        assert!((end.angular_velocity.length() / 60.0 - 1.0).abs() < 0.01, "{end:?}");
     }
 
     async fn limits_stop_a_hinge_a_ball_and_a_slider(gpu) {
@@ -71,7 +84,8 @@ gpu_tests! {
 
     async fn a_motor_gives_its_torque_until_it_has_its_speed(gpu) {
         let wheel = json!([{ "name": "wheel", "mass": 1, "inertia": [[2, 0.5, 0], [0.5, 3, 0], [0, 0, 4]] }]);
-        let hinge = json!({ "kind": "hinge", "bodies": ["wheel"], "axis": [1, 0, 0], "motor": { "speed": 6, "maxForce": 20 } });
+        let hinge =
+            json!({ "kind": "hinge", "bodies": ["wheel"], "axis": [1, 0, 0], "motor": { "speed": 6, "maxForce": 20 } });
         let mut world = world(gpu, jointed(wheel, json!([hinge]))).await;
         assert!(after(&mut world, 30).await[0].angular_velocity.abs_diff_eq(DVec3::X * 5.0, 0.05));
         assert!(after(&mut world, 30).await[0].angular_velocity.abs_diff_eq(DVec3::X * 6.0, 0.02));
@@ -82,7 +96,8 @@ gpu_tests! {
     }
 
     async fn welded_bodies_overlap_in_peace_and_fall_when_their_holder_is_removed(gpu) {
-        let links = json!([{ "shape": { "box": [1, 0.5, 0.5] }, "array": { "count": [3, 1, 1], "spacing": [0.8, 0, 0] } }]);
+        let links =
+            json!([{ "shape": { "box": [1, 0.5, 0.5] }, "array": { "count": [3, 1, 1], "spacing": [0.8, 0, 0] } }]);
         let mut world = world(gpu, on_earth(links)).await;
         let bodies = world.body_handles();
         let wall = world.add_joint(&Joint::new(JointKind::Fixed, [bodies[0]])).unwrap();
@@ -99,14 +114,22 @@ gpu_tests! {
 
     async fn hundreds_of_chains_hang_alike(gpu) {
         let beads = json!([{ "shape": { "sphere": 0.2 }, "position": [1, 0, 0], "array": { "count": [2, 1, 150], "spacing": [1, 0, 1] } }]);
-        let links = (0..150).flat_map(|i| [
-            json!({ "kind": "ball", "bodies": [2 * i], "anchor": [0, 0, i] }),
-            json!({ "kind": "ball", "bodies": [2 * i, 2 * i + 1], "anchor": [1, 0, i] }),
-        ]);
+        let links = (0..150).flat_map(|i| {
+            [
+                json!({ "kind": "ball", "bodies": [2 * i], "anchor": [0, 0, i] }),
+                json!({ "kind": "ball", "bodies": [2 * i, 2 * i + 1], "anchor": [1, 0, i] }),
+            ]
+        });
         let ends = after(&mut world(gpu, jointed(beads, links.collect())).await, 30).await;
         for pair in ends.chunks(2) {
-            assert!((pair[0].position.truncate().length() - 1.0).abs() < 2e-3 && (pair[0].position.distance(pair[1].position) - 1.0).abs() < 2e-3);
-            assert!(pair[1].position.truncate().distance(ends[1].position.truncate()) < 1e-4 && pair[1].position.y < -1.0, "{pair:?}");
+            assert!(
+                (pair[0].position.truncate().length() - 1.0).abs() < 2e-3
+                    && (pair[0].position.distance(pair[1].position) - 1.0).abs() < 2e-3
+            );
+            assert!(
+                pair[1].position.truncate().distance(ends[1].position.truncate()) < 1e-4 && pair[1].position.y < -1.0,
+                "{pair:?}"
+            );
         }
     }
 }

@@ -70,6 +70,39 @@ gpu_tests! {
         }
     }
 
+    async fn a_random_heap_settles_in_a_bumpy_bowl_and_gains_no_energy(gpu) {
+        let mut random = random(9);
+        let height = |x: f64, z: f64| 0.12 * (x * x + z * z) + 0.15 * (2.0 * x).sin() * (3.0 * z).cos();
+        let places = (0..17 * 17).map(|i| (f64::from(i / 17 - 8) * 0.9, f64::from(i % 17 - 8) * 0.9));
+        let points: Vec<_> = places.map(|(x, z)| [x, height(x, z), z]).collect();
+        let corners = (0..16 * 17).filter(|i| i % 17 < 16);
+        let triangles: Vec<_> = corners.flat_map(|i| [[i, i + 1, i + 18], [i, i + 18, i + 17]]).collect();
+        let bowl = json!({ "shape": { "mesh": { "points": points, "triangles": triangles } }, "motion": "fixed" });
+        let body = |i: i32| {
+            let rotation = DQuat::from_scaled_axis(point_in_cube(&mut random) * 3.0);
+            let (shape, place) = (any_solid(&mut random), [i % 3 * 3 - 3, 4 + i / 9 * 3, i / 3 % 3 * 3 - 3]);
+            json!({ "shape": shape, "rotation": rotation, "position": place, "angularDamping": 1 })
+        };
+        let mut loaded = load(super::on_earth((0..45).map(body).chain([bowl]).collect::<Vec<_>>()));
+        let mut world = World::new(&loaded, gpu).await.unwrap();
+        let mut totals = vec![world.read_diagnostics().await.unwrap().totals];
+        for _ in 0..14 {
+            world.step(30).unwrap();
+            totals.push(world.read_diagnostics().await.unwrap().totals);
+        }
+        let scale = totals[0].energy();
+        assert!(totals.windows(2).all(|pair| pair[1].energy() < pair[0].energy() + 1e-4 * scale), "{totals:?}");
+        assert!(totals[14].kinetic < 1e-4 * scale, "{:?}", totals[14]);
+        for (body, state) in loaded.bodies.iter_mut().zip(world.read_bodies().await.unwrap().states) {
+            body.state = state;
+        }
+        for (index, body) in loaded.bodies[..45].iter().enumerate() {
+            let gaps = loaded.bodies[index + 1..].iter().map(|other| reference::gap(body, other, 0.0));
+            let (least, at) = (gaps.fold(0.0, f64::min), body.centre());
+            assert!(least > -0.02 && at.y > height(at.x, at.z) - 0.15, "body {index} at {at}: {least}");
+        }
+    }
+
     async fn every_overlap_is_found_once_among_sizes_from_a_millimetre_to_a_kilometre(gpu) {
         let mut random = random(8);
         let ball = |_| {
@@ -81,7 +114,10 @@ gpu_tests! {
         let pairs: BTreeSet<_> = found.iter().map(|contact| contact.0).collect();
         assert!(pairs.len() == found.len() && pairs.len() > 500, "{} of {}", pairs.len(), found.len());
         for [a, b] in (0..400).flat_map(|b| (0..b).map(move |a| [a, b])) {
-            assert!(reference::gap(&loaded.bodies[a], &loaded.bodies[b], 0.0) > 0.0 || pairs.contains(&[a, b]), "{a} and {b}");
+            assert!(
+                reference::gap(&loaded.bodies[a], &loaded.bodies[b], 0.0) > 0.0 || pairs.contains(&[a, b]),
+                "{a} and {b}"
+            );
         }
     }
 }

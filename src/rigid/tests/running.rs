@@ -61,6 +61,15 @@ gpu_tests! {
         assert!(runs[0] == runs[1] && runs[0][5].0.step == 24 && !runs[0][5].1.is_empty());
     }
 
+    async fn more_contacts_than_the_device_holds_are_an_error(gpu) {
+        let heap = json!({ "shape": { "sphere": 1 }, "array": { "count": [1500, 1, 1], "spacing": [0, 0, 0] } });
+        let mut world = world(gpu, on_earth([heap])).await;
+        world.step(1).unwrap();
+        for _ in 0..2 {
+            assert!(world.read_bodies().await.unwrap_err().to_string().contains("in one place"));
+        }
+    }
+
     async fn a_stale_handle_is_an_error_and_the_world_goes_on(gpu) {
         let mut world = world(gpu, json!({ "dt": 0.5 })).await;
         world.step(3).unwrap();
@@ -93,14 +102,25 @@ gpu_tests! {
             world.step(60).unwrap();
             assert_eq!(world.read_bodies().await.unwrap().asleep[3], sleep);
             let (position, velocity) = (dvec3(-1.5, 0.6, 0.0), DVec3::X * 10.0);
-            world.add_body(&Body { shape: Some(Shape::Sphere(0.4)), mass: Some(1000.0), position, velocity, ..Body::default() }).unwrap();
+            world
+                .add_body(&Body {
+                    shape: Some(Shape::Sphere(0.4)),
+                    mass: Some(1000.0),
+                    position,
+                    velocity,
+                    ..Body::default()
+                })
+                .unwrap();
             ends.push(after(&mut world, 12).await[3].velocity);
         }
         assert!(ends[0].distance(ends[1]) < 0.1 && ends[0].x > 1.9, "{ends:?}");
     }
 
     async fn sleepers_wake_when_gravity_turns(gpu) {
-        let mut loaded = crate::testing::load(on_earth([json!({ "shape": { "box": [1, 1, 1] }, "position": [0, 0.5, 0] }), ground()]));
+        let mut loaded = crate::testing::load(on_earth([
+            json!({ "shape": { "box": [1, 1, 1] }, "position": [0, 0.5, 0] }),
+            ground(),
+        ]));
         let mut world = crate::World::new(&loaded, gpu).await.unwrap();
         world.step(60).unwrap();
         assert!(world.read_bodies().await.unwrap().asleep[0]);
@@ -109,10 +129,20 @@ gpu_tests! {
     }
 
     async fn the_pointer_lifts_a_sleeping_box_by_the_point_that_it_hit(gpu) {
-        let glass = json!({ "shape": { "box": [4, 4, 0.1] }, "position": [0, 2, 3], "motion": "fixed", "visible": false });
-        let mut world = world(gpu, on_earth([json!({ "shape": { "box": [1, 1, 1] }, "position": [0, 0.5, 0] }), glass, ground()])).await;
+        let glass =
+            json!({ "shape": { "box": [4, 4, 0.1] }, "position": [0, 2, 3], "motion": "fixed", "visible": false });
+        let mut world =
+            world(gpu, on_earth([json!({ "shape": { "box": [1, 1, 1] }, "position": [0, 0.5, 0] }), glass, ground()]))
+                .await;
         world.step(60).unwrap();
-        let hit = world.bodies().unwrap().cast_pointer(RayCast::new(dvec3(0.2, 0.9, 9.0), -DVec3::Z)).unwrap().await.unwrap().unwrap();
+        let hit = world
+            .bodies()
+            .unwrap()
+            .cast_pointer(RayCast::new(dvec3(0.2, 0.9, 9.0), -DVec3::Z))
+            .unwrap()
+            .await
+            .unwrap()
+            .unwrap();
         let mut grab = None;
         for target in [DVec3::Y * 2.0, dvec3(2.0, 3.0, 0.0)] {
             world.bodies_mut().unwrap().pull(&mut grab, &hit, Some(target)).unwrap();
@@ -159,9 +189,11 @@ gpu_tests! {
     }
 
     async fn a_bounce_and_a_removal_give_one_event_each_way(gpu) {
-        let floor = json!({ "shape": { "mesh": box_mesh(dvec3(20.0, 2.0, 20.0)) }, "position": [0, -1, 0], "motion": "fixed" });
+        let floor =
+            json!({ "shape": { "mesh": box_mesh(dvec3(20.0, 2.0, 20.0)) }, "position": [0, -1, 0], "motion": "fixed" });
         let cube = |x: f64, e: f64, events| json!({ "shape": { "box": [1, 1, 1] }, "position": [x, 1.5, x], "restitution": e, "events": events });
-        let mut world = world(gpu, on_earth([cube(0.0, 0.8, true), cube(3.0, 0.0, true), cube(6.0, 0.0, false), floor])).await;
+        let mut world =
+            world(gpu, on_earth([cube(0.0, 0.8, true), cube(3.0, 0.0, true), cube(6.0, 0.0, false), floor])).await;
         world.step(40).unwrap();
         world.remove_body(world.body_handles()[1]).unwrap();
         world.step(1).unwrap();
