@@ -21,6 +21,17 @@ fn obj_keeps_its_vertices_in_order_however_it_was_saved() {
 }
 
 #[test]
+fn a_concave_face_covers_only_itself_from_whichever_corner_it_starts() {
+    let corners = "v 0 0 0\rv 3 0 0\rv 3 1 0\rv 1 1 0\rv 1 3 0\rv 0 3 0\rf";
+    for first in 0..6 {
+        let face: String = (0..6).map(|corner| format!(" {}", (first + corner) % 6 + 1)).collect();
+        let mesh = Mesh::read("l.obj", format!("{corners}{face}").as_bytes()).unwrap();
+        let triangles = mesh.triangles.iter().map(|triangle| triangle.map(|corner| mesh.positions[corner as usize]));
+        assert_eq!(triangles.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>(), 5.0);
+    }
+}
+
+#[test]
 fn a_bad_obj_is_refused_by_its_line() {
     for (line, words) in [
         ("v 1 2", "x, y and z"),

@@ -4,6 +4,7 @@ mod gltf;
 mod gltf_open;
 mod gltf_rig;
 mod obj;
+mod polygon;
 mod rig;
 
 use std::sync::Arc;

@@ -2,13 +2,14 @@
 
 use glam::{DVec3, Vec2};
 
+use super::polygon::triangulate;
 use super::{Mesh, WHITE};
 use crate::{Error, Result};
 
 pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Mesh> {
     let mut reader = Reader::default();
     let text = String::from_utf8_lossy(bytes);
-    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+    for (index, line) in text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).enumerate() {
         reader.line(line).map_err(|cause| Error::input(format!("{name}, line {}", index + 1), cause))?;
     }
     reader.mesh.fill_attributes();
@@ -52,8 +53,9 @@ impl Reader {
         if corners.len() < 3 {
             return Err("a face needs three corners".into());
         }
-        for edge in corners[1..].windows(2) {
-            let triangle = [corners[0], edge[0], edge[1]];
+        let places: Vec<_> = corners.iter().map(|corner| self.mesh.positions[corner.0 as usize]).collect();
+        for triangle in triangulate(&places)? {
+            let triangle = triangle.map(|corner| corners[corner]);
             if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| corner.1) {
                 self.mesh.uvs.resize(self.mesh.triangles.len(), Default::default());
                 self.mesh.uvs.push([a, b, c]);
