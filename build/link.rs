@@ -54,6 +54,11 @@ fn resolve_imports(root: &Path, path: &[String], subgroups: bool) -> Result<Stri
 }
 
 fn validate(source: &str) -> Result<naga::Module, String> {
+    // In a loop, Chromium leaves such a variable with its value from the turn before.
+    let is_nested_and_unset = |line: &&str| line.contains("        var ") && !line.contains('=');
+    if let Some(line) = source.lines().find(is_nested_and_unset) {
+        return Err(format!("`{}` is inside a block, so it needs an initial value", line.trim()));
+    }
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
     Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SUBGROUP)
         .validate(&module)
