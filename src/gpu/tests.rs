@@ -31,6 +31,7 @@ gpu_tests! {
         let drift = crate::shaders::particles::Drift {
             count: 1000, dt: 1.0, kick: 1.0, damp_after: 0, progress: &gpu.buffer("step counters", 1).unwrap(),
             positions: &ones, accelerations: &ones, velocities: &velocities, next_positions: &moved,
+            remainders: &gpu.buffer("remainders", 1000).unwrap(),
         };
         let mut recording = Recording::default();
         recording.dispatch_indirect(drift, &gpu.upload("counts", &[9, 2, 1, 1]).unwrap(), 1);

@@ -8,7 +8,8 @@ use crate::gpu::{Buffer, Gpu, Recording};
 use crate::particles::Pulls;
 use crate::shaders::nbody::{Direct, Symmetric, SymmetricFinish};
 
-/// Layers of partial sums give a large GPU enough workgroups. Eight keep a body within 200 bytes.
+/// Layers of partial sums give a large GPU enough workgroups. Eight, or seven beside each body's own softening, keep
+/// a body within 200 bytes.
 const MOST_LAYERS: u64 = 8;
 /// Below this there are too few blocks to fill a GPU.
 const FEWEST_FOR_SYMMETRIC: u32 = 10_000;
@@ -30,18 +31,19 @@ enum Arrangement {
 }
 
 impl DirectSum {
-    pub fn fastest(gpu: &Gpu, count: u32) -> Result<Self> {
+    pub fn fastest(gpu: &Gpu, sources: Sources) -> Result<Self> {
+        let count = sources.count;
         let limbs_fit = u64::from(count) * size_of::<[i32; LIMBS_PER_BODY]>() as u64 <= gpu.info().largest_buffer;
         if gpu.info().subgroups && count >= FEWEST_FOR_SYMMETRIC && limbs_fit {
             Self::symmetric(gpu, count)
         } else {
-            Ok(Self::one_sided(gpu, count))
+            Ok(Self::one_sided(gpu, count, MOST_LAYERS - u64::from(sources.is_mixed())))
         }
     }
 
-    pub fn one_sided(gpu: &Gpu, count: u32) -> Self {
+    pub fn one_sided(gpu: &Gpu, count: u32, most_layers: u64) -> Self {
         let room = gpu.info().largest_buffer / (size_of::<Vec4>() as u64 * u64::from(count.max(1)));
-        let layers = count.div_ceil(Direct::TILE).min(room.min(MOST_LAYERS) as u32).max(1);
+        let layers = count.div_ceil(Direct::TILE).min(room.min(most_layers) as u32).max(1);
         Self::on(gpu, Arrangement::OneSided { layers })
     }
 

@@ -72,7 +72,7 @@ impl Gravity {
                 (Solver::Tree(Box::new(Tree::new(gpu, sources, &pulls, nbody.tolerance)?)), pulls)
             }
             Some(_) => {
-                let sum = DirectSum::fastest(gpu, count)?;
+                let sum = DirectSum::fastest(gpu, sources)?;
                 let pulls = Pulls::new(gpu, count, sum.layers(), scale)?;
                 (Solver::Direct(sum), pulls)
             }

@@ -33,7 +33,7 @@ async fn assert_every_sum_is_right(gpu: &Gpu, loaded: &LoadedScene, wanted: Want
     let exact = reference::gravity(loaded, &sample);
     let count = loaded.particles.len() as u32;
     let symmetric = gpu.info().subgroups.then(|| ("symmetric", DirectSum::symmetric(gpu, count).unwrap()));
-    for (name, sum) in [("one-sided", DirectSum::one_sided(gpu, count))].into_iter().chain(symmetric) {
+    for (name, sum) in [("one-sided", DirectSum::one_sided(gpu, count, 8))].into_iter().chain(symmetric) {
         let found = summed(gpu, loaded, sum, wanted).await;
         let pairs = || sample.iter().map(|&body| found[body]).zip(&exact);
         let error = reference::relative_l2_error(pairs().map(|(found, exact)| (found.0, exact.0)));

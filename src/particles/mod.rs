@@ -28,6 +28,8 @@ pub(crate) struct Particles {
     /// With the share of the velocity that one application of damping takes in w.
     pub velocities: Buffer<Vec4>,
     pub accelerations: Buffer<Vec4>,
+    /// What rounding has kept from each position.
+    remainders: Buffer<u32>,
     pub gravity: glam::DVec3,
     /// To friction and noise. It is empty without a thermostat.
     pub responses: Buffer<Vec2>,
@@ -63,6 +65,7 @@ impl Particles {
             positions: [allocate()?, allocate()?],
             velocities: allocate()?,
             accelerations: allocate()?,
+            remainders: gpu.buffer("particles", table.len())?,
             gravity: loaded.scene.gravity,
             responses: gpu.upload("particles", &bath::responses(loaded, &frame))?,
             progress: gpu.buffer("step counters", 1)?,
@@ -98,6 +101,7 @@ impl Particles {
             accelerations: &self.accelerations,
             velocities: &self.velocities,
             next_positions: &self.positions[1 - side],
+            remainders: &self.remainders,
             progress: &self.progress,
         };
         recording.dispatch(drift, self.count);

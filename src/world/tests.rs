@@ -75,6 +75,15 @@ gpu_tests! {
         assert!(error(&[found.angular_momentum], &[exact.angular_momentum]) < 1e-6);
     }
 
+    async fn a_slow_body_far_away_still_moves(gpu) {
+        let far = json!({ "position": [1000, -3000, 5], "velocity": [0.02, 0.05, -1] });
+        let points = json!([far, { "position": [0, 0, 0] }, { "position": [1, 0, 0] }]);
+        let mut world = World::new(&load(json!({ "dt": 0.001, "particles": [{ "points": points }] })), gpu).await.unwrap();
+        world.step(500).unwrap();
+        let end = world.read_particle_positions().await.unwrap().positions[0];
+        assert!((end - dvec3(1000.01, -2999.975, 4.5)).abs().cmplt(dvec3(6e-5, 2.5e-4, 5e-7)).all(), "{end}");
+    }
+
     async fn totals_match_the_reference(gpu) {
         for count in [0, 1, 257, 1000] {
             let loaded = load(json!({ "dt": 0.01, "nbody": { "softening": 0.01 }, "particles": [cloud(count, 4)] }));
