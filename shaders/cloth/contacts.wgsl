@@ -5,8 +5,9 @@ import package::lib::grid::thread_index;
 import package::lib::quaternion::{rotate, unrotate};
 import package::shapes::shape::{MESH, PLANE};
 import package::cloth::state::{
-    BLOCK, Cloth, ClothContact, ClothPoint, Corner, Drive, MOST_CONTACTS, MountPose, NOTHING, PINNED, recovery_speed
+    BLOCK, Cloth, ClothPoint, Corner, Roster, MOST_CONTACTS, MountPose, NOTHING, PINNED
 };
+import package::cloth::contact::{ClothContact, MOST_TOUCHING_CORNERS, Touch, seal};
 import package::cloth::mount::{Mount, PUSHABLE, pose_at, travel};
 import package::cloth::nearest::{Approach, FAR_OFF, nearest_to_edge, nearest_to_face, nearest_to_point};
 import package::cloth::slabs::{ROW_WORDS, SLABS, slab_of};
@@ -19,13 +20,16 @@ struct Params {
     rows_per_cloth: u32,
 }
 
+// Whether any collider may be sharp. Without that search, the kernel needs far fewer registers.
+override SEARCHES_FANS: bool;
+
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
 @group(0) @binding(2) var<storage, read> corners: array<Corner>;
 @group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
 @group(0) @binding(4) var<storage, read> mounts: array<Mount>;
 @group(0) @binding(5) var<storage, read> grid: array<u32>;
-@group(0) @binding(6) var<storage, read_write> drives: array<Drive>;
+@group(0) @binding(6) var<storage, read_write> rosters: array<Roster>;
 @group(0) @binding(7) var<storage, read_write> contacts: array<ClothContact>;
 
 // The gap that each kept contact would have at the end of the round.
@@ -33,7 +37,7 @@ var<private> kept_gaps: array<f32, MOST_CONTACTS>;
 var<private> kept_count: u32;
 
 // Keeps vertex `i`'s point `touching` outside a surface that is `gap` behind it, unless three others matter more.
-fn keep_contact(i: u32, found: ClothContact, touching: vec3f, gap: f32) {
+fn keep_contact(i: u32, found: Touch, touching: vec3f, gap: f32) {
     let point = points[i];
     let final_gap = gap + dot(found.normal, point.velocity - found.velocity) * params.duration;
     var slot = kept_count;
@@ -46,10 +50,7 @@ fn keep_contact(i: u32, found: ClothContact, touching: vec3f, gap: f32) {
     } else {
         kept_count++;
     }
-    var contact = found;
-    contact.offset = dot(found.normal, touching) - max(gap, 0.0);
-    contact.velocity += found.normal * recovery_speed(-gap, cloths[point.cloth].size, params.duration);
-    contacts[i * MOST_CONTACTS + slot] = contact;
+    contacts[slot * params.count + i] = seal(found, touching, gap, cloths[point.cloth].size, params.duration);
     kept_gaps[slot] = final_gap;
 }
 
@@ -62,23 +63,23 @@ fn search_fan(i: u32, collider: u32, rotation: vec4f, scale: f32, local: vec3f, 
     let taper = mounts[collider].taper;
     var best = FAR_OFF;
     best.nearest.distance = min(within, own.nearest.distance - gain);
-    for (var k = 0u; k < drives[i].corner_count; k++) {
-        let corner = drives[i].first_corner + k * BLOCK;
+    for (var k = 0u; k < min(rosters[i].corner_count, MOST_TOUCHING_CORNERS); k++) {
+        let corner = rosters[i].first_corner + k * BLOCK;
         let to_next = unrotate(rotation, points[first + corners[corner].next].position - point.position) / scale;
         let to_last = unrotate(rotation, points[first + corners[corner].last].position - point.position) / scale;
         // In a closed fan, each last edge is another corner's next.
-        for (var side = 0u; side <= drives[i].is_on_rim; side++) {
+        for (var side = 0u; side <= rosters[i].is_on_rim; side++) {
             let on_edge = nearest_to_edge(shape, taper, local, select(to_next, to_last, side == 1u), own.nearest, gain, within);
             if on_edge.nearest.distance < best.nearest.distance {
                 best = Approach(on_edge.nearest, select(on_edge.weights, on_edge.weights.yx, side == 1u));
-                *found = corner;
+                *found = k;
             }
         }
         if shape.kind != MESH && min(dot(own.nearest.normal, to_next), dot(own.nearest.normal, to_last)) < -gain {
-            let on_face = nearest_to_face(shape, taper, local, to_next, to_last, own.nearest.normal, within);
+            let on_face = nearest_to_face(shape, taper, local, to_next, to_last, own.nearest.normal);
             if on_face.nearest.distance < best.nearest.distance {
                 best = on_face;
-                *found = corner;
+                *found = k;
             }
         }
     }
@@ -99,15 +100,14 @@ fn meet(i: u32, point: ClothPoint, collider: u32) {
     // A shape can sink between vertices by about reach² / 8 over its radius.
     let shape = mounts[collider].shape;
     let radius = (shape.radius - abs(mounts[collider].taper)) * scale + (*cloth).thickness;
-    let is_sharp = shape.kind != PLANE && (*cloth).reach * (*cloth).reach > 8.0 * radius * (*cloth).thickness;
+    let is_sharp = SEARCHES_FANS && shape.kind != PLANE && (*cloth).reach * (*cloth).reach > 8.0 * radius * (*cloth).thickness;
     let farthest = within + select(0.0, (*cloth).reach / scale, is_sharp);
     let own = Approach(nearest_to_point(shape, mounts[collider].taper, local, farthest), vec2f());
 
-    var contact = ClothContact();
+    var contact = Touch();
     contact.velocity = velocity;
     contact.friction = sqrt((*cloth).friction * mounts[collider].friction);
     contact.pushes = select(NOTHING, carrier, (mount.traits & PUSHABLE) != 0u);
-    contact.corner = NOTHING;
     if own.nearest.distance < within {
         contact.normal = rotate(pose.rotation, own.nearest.normal);
         keep_contact(i, contact, point.position, own.nearest.distance * scale - (*cloth).thickness);
@@ -116,8 +116,9 @@ fn meet(i: u32, point: ClothPoint, collider: u32) {
         var corner = NOTHING;
         let best = search_fan(i, collider, pose.rotation, scale, local, own, within, &corner);
         if corner != NOTHING {
-            let to_next = points[(*cloth).first_vertex + corners[corner].next].position - point.position;
-            let to_last = points[(*cloth).first_vertex + corners[corner].last].position - point.position;
+            let ends = corners[rosters[i].first_corner + corner * BLOCK];
+            let to_next = points[(*cloth).first_vertex + ends.next].position - point.position;
+            let to_last = points[(*cloth).first_vertex + ends.last].position - point.position;
             let spread = to_next * best.weights.x + to_last * best.weights.y;
             let on_mount = local * unit + unrotate(pose.rotation, spread) / pose.scale;
             contact.velocity = travel(mount, params.shares, on_mount) / params.duration;
@@ -137,7 +138,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let point = points[i];
     let cloth = &cloths[point.cloth];
-    if point.mass == 0.0 || (*cloth).is_idle == 1u || drives[i].restraints == PINNED {
+    if point.mass == 0.0 || (*cloth).is_idle == 1u || rosters[i].restraints == PINNED {
         return;
     }
     let range = (*cloth).thickness + (*cloth).reach + 1.25 * length(point.velocity) * params.duration;
@@ -158,5 +159,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             meet(i, point, grid[row] * 32u + firstTrailingBit(candidates));
         }
     }
-    drives[i].contact_count = kept_count;
+    rosters[i].contact_count = kept_count;
 }

@@ -5,9 +5,9 @@ import package::rigid::progress::progress;
 import package::cloth::state::{Air, BLOCK, Cloth, ClothPoint, direction_or_zero};
 
 // Bending is held through a stage, and would pump energy in unless it were found more than half a stage ahead.
-const BENDING_LEAD = 0.75;
+const BENDING_LEAD = 0.75f;
 // The drag coefficient of air that slides along the cloth.
-const SKIN_FRICTION = 0.02;
+const SKIN_FRICTION = 0.02f;
 const TURN = 6.2831853;
 
 struct Params {
@@ -20,14 +20,16 @@ struct Params {
 
 // A triangle of a pattern. Edge k lies opposite vertex k.
 struct Facet {
-    vertices: array<u32, 3>,
+    vertices: vec3u,
+    area: f32,
     // The far vertex of the triangle beyond each edge.
-    across: array<u32, 3>,
+    across: vec3u,
+    // The second and third vertices' shares of the area.
+    second_share: f32,
     // Each hinge's moment per radian, and its angle at rest.
-    stiffness: array<f32, 3>,
-    angles: array<f32, 3>,
-    // Each vertex's part of the area at rest.
-    areas: array<f32, 3>,
+    stiffness: vec3f,
+    third_share: f32,
+    angles: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -51,11 +53,8 @@ fn hinge(tip: vec3f, a: vec3f, b: vec3f, far: vec3f, normal: vec3f, stiffness: f
     let edge = b - a;
     let span = length(edge);
     let turn = vec2f(dot(cross(far - a, edge), normal), span * dot(far - a, normal));
-    if stiffness == 0.0 || span == 0.0 || all(turn == vec2f()) {
-        return vec3f();
-    }
-    let bend = atan2(turn.y, turn.x) - rest;
-    let along = clamp(dot(tip - a, edge) / (span * span), -4.0, 5.0);
+    let bend = atan2(turn.y, select(turn.x, 1.0, all(turn == vec2f()))) - rest;
+    let along = clamp(dot(tip - a, edge) / max(span * span, 1e-30), -4.0, 5.0);
     return stiffness * (bend - TURN * round(bend / TURN)) * span * vec3f(-1.0, 1.0 - along, along);
 }
 
@@ -101,8 +100,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let a = vec3f();
     let b = ahead(first + facet.vertices[1], base);
     let c = ahead(first + facet.vertices[2], base);
-    let areas = vec3f(facet.areas[0], facet.areas[1], facet.areas[2]);
-    let twice_at_rest = 2.0 * (areas.x + areas.y + areas.z);
+    let areas = facet.area * vec3f(1.0 - facet.second_share - facet.third_share, facet.second_share, facet.third_share);
+    let twice_at_rest = 2.0 * facet.area;
     let scaled = cross(b, c) / twice_at_rest;
 
     let bending = hinge(a, b, c, ahead(first + facet.across[0], base), scaled, facet.stiffness[0], facet.angles[0])

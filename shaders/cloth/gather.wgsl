@@ -1,8 +1,8 @@
 // Opens a stage: sums the slow forces on each vertex.
 
 import package::lib::grid::thread_index;
-import package::cloth::state::{BLOCK, Cloth, ClothPoint, Corner, Drive};
-import package::cloth::probe::{Probe, probe_of};
+import package::cloth::state::{BLOCK, Cloth, ClothPoint, Corner, Roster, USUAL_CORNERS};
+import package::cloth::lanes::{EASED, MOVED, PROBE, PROBE_VELOCITY, SLOW, SURFACE, lanes, tag_of};
 
 struct Params {
     gravity: vec3f,
@@ -17,8 +17,7 @@ struct Params {
 @group(0) @binding(2) var<storage, read> corners: array<Corner>;
 @group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
 @group(0) @binding(4) var<storage, read> forces: array<vec4f>;
-@group(0) @binding(5) var<storage, read_write> drives: array<Drive>;
-@group(0) @binding(6) var<storage, read_write> probes: array<Probe>;
+@group(0) @binding(5) var<storage, read> rosters: array<Roster>;
 
 // Cancels the share of a moving frame's fictitious forces that the cloth is not to feel.
 fn spared(point: ClothPoint) -> vec3f {
@@ -38,22 +37,28 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let point = points[i];
+    let roster = rosters[i];
+    let eased = lanes[EASED * params.count + i] + lanes[SURFACE * params.count + i];
+    let first = 3u * cloths[point.cloth].first_triangle;
     if point.mass == 0.0 || cloths[point.cloth].is_idle == 1u {
         return;
     }
-    let first_corner = drives[i].first_corner;
-    let corner_count = drives[i].corner_count;
     var total = vec4f();
-    for (var k = 0u; k < corner_count; k++) {
-        total += forces[3u * cloths[point.cloth].first_triangle + corners[first_corner + k * BLOCK].slot];
+    for (var k = 0u; k < USUAL_CORNERS; k++) {
+        total += forces[first + corners[roster.first_corner + k * BLOCK].slot] * f32(k < roster.corner_count);
+    }
+    for (var k = USUAL_CORNERS; k < roster.corner_count; k++) {
+        total += forces[first + corners[roster.first_corner + k * BLOCK].slot];
     }
     total /= point.mass;
     let damping = cloths[point.cloth].damping;
-    drives[i].surface = total.xyz;
-    drives[i].outer = params.gravity + spared(point) + total.w * point.velocity + damping * cloths[point.cloth].frame_velocity;
-    drives[i].resistance = total.w + damping;
+    let resisted = total.w * point.velocity + damping * cloths[point.cloth].frame_velocity;
+    lanes[SLOW * params.count + i] = vec4f(total.xyz + params.gravity + spared(point) + resisted, total.w + damping);
+    lanes[SURFACE * params.count + i] = vec4f(total.xyz, 0.0);
+    lanes[EASED * params.count + i] = eased - vec4f(total.xyz, 0.0);
     if i < params.probed {
-        drives[i].moved = vec3f();
-        probes[i] = probe_of(point, params.lead, drives[i].pair_count);
+        lanes[MOVED * params.count + i] = vec4f();
+        lanes[PROBE * params.count + i] = vec4f(point.position + point.velocity * params.lead, point.mass);
+        lanes[PROBE_VELOCITY * params.count + i] = vec4f(point.velocity, tag_of(point.cloth, roster.pair_count));
     }
 }

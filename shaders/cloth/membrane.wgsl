@@ -2,9 +2,6 @@
 
 import package::cloth::state::Weave;
 
-// Corners come in batches, padded with ones that pull nothing, so that their loads overlap.
-const CORNER_BATCH = 3u;
-
 // The rest shape of a corner. Equal ones are stored once, so a grid has only a few.
 struct Cut {
     // The warp and weft are these multiples of the edges to the next and last vertices.

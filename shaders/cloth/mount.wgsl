@@ -42,11 +42,8 @@ struct Binding {
     // Zero for a pin, and negative for no limit.
     max_distance: f32,
     normal: vec3f,
-    // How far behind the bound position the backstop begins. Negative for none.
-    backstop: f32,
     carriers: vec4u,
     weights: vec4f,
-    backstop_radius: f32,
 }
 
 // The pose when `share` of the step has gone.

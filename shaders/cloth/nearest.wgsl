@@ -35,21 +35,24 @@ fn nearest_to_edge(shape: Shape, taper: f32, point: vec3f, edge: vec3f, start: N
     }
     var at = 1.0;
     var nearest = start;
-    for (var trial = 0u; trial < 7u; trial++) {
+    var is_last = false;
+    // A loop of known length would be unrolled, with a copy of every shape's code for each turn.
+    loop {
         nearest = nearest_to_point(shape, taper, point + edge * at, within + length(edge));
         let found = vec3f(at, nearest.distance, dot(nearest.normal, edge));
-        if found.z > 0.0 {
+        if is_last {
+            break;
+        } else if found.z > 0.0 {
             high = found;
-        } else if trial == 0u {
+        } else if at == 1.0 {
             return FAR_OFF;
         } else {
             low = found;
         }
-        if trial < 6u {
-            // Bisection, and last the point where the tangents meet.
-            let meeting = (high.y - low.y + low.z * low.x - high.z * high.x) / (low.z - high.z);
-            at = select((low.x + high.x) / 2.0, clamp(meeting, low.x, high.x), trial == 5u);
-        }
+        // Bisection, and last the point where the tangents meet.
+        let meeting = (high.y - low.y + low.z * low.x - high.z * high.x) / (low.z - high.z);
+        is_last = high.x - low.x < 0.05;
+        at = select((low.x + high.x) / 2.0, clamp(meeting, low.x, high.x), is_last);
     }
     let across = nearest.normal - edge * (dot(nearest.normal, edge) / dot(edge, edge));
     if dot(across, across) < 0.01 {
@@ -59,7 +62,7 @@ fn nearest_to_edge(shape: Shape, taper: f32, point: vec3f, edge: vec3f, start: N
 }
 
 // Inside a triangle, if a convex shape's corner or round end points at it. `outward` leads from the shape.
-fn nearest_to_face(shape: Shape, taper: f32, point: vec3f, to_next: vec3f, to_last: vec3f, outward: vec3f, within: f32) -> Approach {
+fn nearest_to_face(shape: Shape, taper: f32, point: vec3f, to_next: vec3f, to_last: vec3f, outward: vec3f) -> Approach {
     let normal = cross(to_next, to_last);
     let square = dot(normal, normal);
     if square < 1e-30 {
@@ -78,6 +81,6 @@ fn nearest_to_face(shape: Shape, taper: f32, point: vec3f, to_next: vec3f, to_la
     if any(weights < vec2f()) || weights.x + weights.y > 1.0 {
         return FAR_OFF;
     }
-    let distance = nearest_to_point(shape, taper, point + to_next * weights.x + to_last * weights.y, within).distance;
-    return Approach(Nearest(rotate(shape.rotation, facing), distance), weights);
+    let across = rotate(shape.rotation, facing);
+    return Approach(Nearest(across, -dot(to_tip, across) - shape.radius - taper * sign(tip.y)), weights);
 }

@@ -2,7 +2,7 @@
 
 import package::lib::grid::thread_index;
 import package::lib::spatial_hash::{cell_key, cell_of, cell_start, hashed_items, is_in_cell};
-import package::cloth::state::{BLOCK, Cloth, ClothPair, ClothPoint, Drive, Knot, MOST_PAIRS};
+import package::cloth::state::{BLOCK, Cloth, ClothPoint, Roster, Knot, MOST_PAIRS, PAIR_BITS};
 
 // Vertices that are close at rest only meet when they are this much closer still.
 const SQUEEZE = 0.7;
@@ -20,14 +20,14 @@ struct Params {
 @group(0) @binding(1) var<storage, read> knots: array<Knot>;
 @group(0) @binding(2) var<storage, read> points: array<ClothPoint>;
 @group(0) @binding(3) var<storage, read_write> cloths: array<Cloth>;
-@group(0) @binding(4) var<storage, read_write> drives: array<Drive>;
-@group(0) @binding(5) var<storage, read_write> pairs: array<ClothPair>;
+@group(0) @binding(4) var<storage, read_write> rosters: array<Roster>;
+@group(0) @binding(5) var<storage, read_write> pairs: array<u32>;
 
 // The gap that each kept pair may have at the end of the round.
 var<private> kept_gaps: array<f32, MOST_PAIRS>;
 var<private> kept_count: u32;
 
-fn keep_pair(i: u32, pair: ClothPair, gap: f32) {
+fn keep_pair(i: u32, pair: u32, gap: f32) {
     var slot = kept_count;
     if slot == MOST_PAIRS {
         slot = 0u;
@@ -72,7 +72,8 @@ fn consider(i: u32, own: ClothPoint, own_knot: Knot, j: u32) {
     }
     // A pair that starts deep in one another parts gently.
     let size = min(cloths[own.cloth].size, cloths[other.cloth].size);
-    keep_pair(i, ClothPair(j, min(touching, span + 0.1 * touching + 0.1 * size * params.duration)), gap);
+    let kept = min(touching, span + 0.1 * touching + 0.1 * size * params.duration);
+    keep_pair(i, (j << PAIR_BITS) | u32(kept / params.cell_size * f32(1u << PAIR_BITS)), gap);
     if cloths[other.cloth].is_idle == 1u && length(own.velocity) > cloths[other.cloth].sleep_speed {
         cloths[other.cloth].is_stirred = 1u;
     }
@@ -102,5 +103,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             consider(i, point, knot, hashed_items[entry]);
         }
     }
-    drives[i].pair_count = kept_count;
+    rosters[i].pair_count = kept_count;
 }

@@ -2,7 +2,9 @@
 
 import package::lib::grid::thread_index;
 import package::rigid::body::{Mass, spin_from};
-import package::cloth::state::{BLOCK, Cloth, ClothContact, ClothPoint, Corner, Drive, MOST_CONTACTS, NOTHING};
+import package::cloth::state::{BLOCK, Cloth, ClothPoint, Roster};
+import package::cloth::contact::ClothContact;
+import package::cloth::lanes::{IMPULSE, lanes};
 import package::cloth::mount::{Mount, pose_at};
 import package::cloth::proxy::{BodyUnits, HIGH_UNIT, LOW_UNIT, SUM_WORDS};
 
@@ -16,9 +18,8 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
-@group(0) @binding(2) var<storage, read> corners: array<Corner>;
 @group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
-@group(0) @binding(4) var<storage, read> drives: array<Drive>;
+@group(0) @binding(4) var<storage, read> rosters: array<Roster>;
 @group(0) @binding(5) var<storage, read> contacts: array<ClothContact>;
 @group(0) @binding(6) var<storage, read> mounts: array<Mount>;
 @group(0) @binding(7) var<storage, read> masses: array<Mass>;
@@ -37,27 +38,23 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let point = points[i];
-    for (var k = 0u; k < drives[i].contact_count; k++) {
-        let contact = contacts[i * MOST_CONTACTS + k];
-        if contact.efforts == 0.0 {
+    for (var k = 0u; k < rosters[i].contact_count; k++) {
+        let contact = contacts[k * params.count + i];
+        let given = lanes[(IMPULSE + k) * params.count + i];
+        if given.w == 0.0 {
             continue;
         }
-        var touching = point.position;
-        if contact.corner != NOTHING {
-            let first = cloths[point.cloth].first_vertex;
-            touching += contact.weights.x * (points[first + corners[contact.corner].next].position - point.position)
-                + contact.weights.y * (points[first + corners[contact.corner].last].position - point.position);
-        }
+        lanes[(IMPULSE + k) * params.count + i] = vec4f();
         let body = contact.pushes - params.first_body;
         let pose = pose_at(mounts[contact.pushes], params.share);
-        let arm = touching - (mounts[contact.pushes].base - cloths[point.cloth].origin + pose.position);
-        let impulse = -contact.impulse / params.units.mass;
+        let arm = point.position - (mounts[contact.pushes].base - cloths[point.cloth].origin + pose.position);
+        let impulse = -given.xyz / params.units.mass;
         let kick = impulse * masses[body].inverse_mass;
         let twist = spin_from(masses[body], pose.rotation, cross(arm / params.units.length, impulse));
         for (var axis = 0u; axis < 3u; axis++) {
             add(body * SUM_WORDS + 2u * axis, kick[axis]);
             add(body * SUM_WORDS + 6u + 2u * axis, twist[axis]);
         }
-        add(body * SUM_WORDS + 12u, contact.efforts * point.mass / params.units.mass * masses[body].inverse_mass);
+        add(body * SUM_WORDS + 12u, given.w * point.mass / params.units.mass * masses[body].inverse_mass);
     }
 }

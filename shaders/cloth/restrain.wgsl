@@ -2,9 +2,9 @@
 
 import package::lib::grid::thread_index;
 import package::cloth::state::{
-    BACKSTOPPED, BLOCK, Cloth, ClothPoint, Drive, Knot, LEASHED, NOTHING, PINNED, direction_or_zero, recovery_speed
+    BACKSTOPPED, BLOCK, Cloth, ClothPoint, Roster, Knot, LEASHED, NOTHING, PINNED, direction_or_zero, recovery_speed
 };
-import package::cloth::mount::Binding;
+import package::cloth::lanes::{BACKSTOP, LEASH, LEASH_VELOCITY, lanes};
 import package::cloth::bound::{BoundPoint, bindings, bound_point};
 
 // A grabbed vertex closes on the pointer at this rate, and by at most this many of the cloth's sizes a second.
@@ -28,22 +28,23 @@ struct Leash {
 @group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
 @group(0) @binding(2) var<storage, read> knots: array<Knot>;
 @group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
-@group(0) @binding(4) var<storage, read_write> drives: array<Drive>;
+@group(0) @binding(4) var<storage, read_write> rosters: array<Roster>;
+@group(0) @binding(5) var<storage, read_write> departures: array<vec4f>;
 
 // How much room is left if the vertex carries on as it is.
 fn slack(leash: Leash, point: ClothPoint) -> f32 {
     return leash.radius - distance(point.position, leash.centre) - distance(point.velocity, leash.velocity) * params.duration;
 }
 
-// Sets the plane that touches the backstop's sphere nearest to the vertex.
-fn set_backstop(i: u32, point: ClothPoint, binding: Binding, bound: BoundPoint) {
-    let centre = bound.position - direction_or_zero(bound.normal) * (binding.backstop + binding.backstop_radius);
+// Sets the plane that touches the backstop's sphere nearest to the vertex, and gives its speed.
+fn set_backstop(i: u32, point: ClothPoint, bound: BoundPoint) -> f32 {
+    let radius = cloths[point.cloth].backstop_radius;
+    let centre = bound.position - direction_or_zero(bound.normal) * (cloths[point.cloth].backstop + radius);
     let normal = direction_or_zero(point.position - centre);
-    let gap = distance(point.position, centre) - binding.backstop_radius;
+    let gap = distance(point.position, centre) - radius;
     let recovery = recovery_speed(-gap, cloths[point.cloth].size, params.duration);
-    drives[i].backstop_normal = normal;
-    drives[i].backstop_offset = dot(normal, point.position) - max(gap, 0.0);
-    drives[i].backstop_speed = dot(normal, bound.travel) / params.duration + recovery;
+    lanes[BACKSTOP * params.count + i] = vec4f(normal, dot(normal, point.position) - max(gap, 0.0));
+    return dot(normal, bound.travel) / params.duration + recovery;
 }
 
 @compute @workgroup_size(BLOCK)
@@ -57,9 +58,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if point.mass == 0.0 || (*cloth).is_idle == 1u {
         return;
     }
+    if params.shares.x == 0.0 {
+        departures[i] = vec4f(point.position, 0.0);
+    }
     let vertex = i - (*cloth).first_vertex;
     let knot = knots[(*cloth).first_knot + vertex];
     var restraints = 0u;
+    var backstop_speed = 0.0;
     var leash = Leash(point.position, 1e18, point.velocity);
     if knot.anchor != NOTHING {
         let pin = bindings[(*cloth).first_binding + knots[(*cloth).first_knot + knot.anchor].binding];
@@ -67,8 +72,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         leash = Leash(anchor.position, knot.tether, anchor.travel / params.duration);
     }
     if knot.anchor == vertex {
-        drives[i].leash_velocity = leash.velocity + (leash.centre - point.position) / params.duration;
-        drives[i].restraints = PINNED;
+        lanes[LEASH_VELOCITY * params.count + i] = vec4f(leash.velocity + (leash.centre - point.position) / params.duration, 0.0);
+        rosters[i].restraints = PINNED;
         return;
     }
     if knot.binding != NOTHING {
@@ -78,8 +83,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if limit.radius > 0.0 && slack(limit, point) < slack(leash, point) {
             leash = limit;
         }
-        if binding.backstop >= 0.0 {
-            set_backstop(i, point, binding, bound);
+        if (*cloth).backstop_radius > 0.0 {
+            backstop_speed = set_backstop(i, point, bound);
             restraints = BACKSTOPPED;
         }
     }
@@ -93,10 +98,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let span = distance(point.position, leash.centre);
     leash.radius = max(leash.radius, span - recovery_speed(span - leash.radius, (*cloth).size, params.duration) * params.duration);
     if slack(leash, point) <= 0.02 * (*cloth).size {
-        drives[i].leash_centre = leash.centre;
-        drives[i].leash_radius = leash.radius;
-        drives[i].leash_velocity = leash.velocity;
         restraints |= LEASHED;
     }
-    drives[i].restraints = restraints;
+    if restraints != 0u {
+        lanes[LEASH * params.count + i] = vec4f(leash.centre, leash.radius);
+        lanes[LEASH_VELOCITY * params.count + i] = vec4f(leash.velocity, backstop_speed);
+    }
+    rosters[i].restraints = restraints;
 }

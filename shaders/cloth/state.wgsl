@@ -3,6 +3,10 @@
 
 // Each cloth's vertices and triangles are padded to whole blocks, so that a workgroup serves one cloth.
 const BLOCK = 64u;
+// Every vertex has this many corners, padded with ones that pull nothing, so that their loads can overlap.
+const USUAL_CORNERS = 6u;
+// A pair is the other vertex's index, and in the low bits the distance to keep, as a share of a hash cell.
+const PAIR_BITS = 9u;
 const NOTHING = 0xffffffffu;
 // A vertex answers to this many of the nearest colliders, which is enough for a corner.
 const MOST_CONTACTS = 3u;
@@ -58,6 +62,9 @@ struct Cloth {
     size: f32,
     reach: f32,
     thickness: f32,
+    // How far behind a bound position its backstop begins, and its radius, which is zero if there is none.
+    backstop: f32,
+    backstop_radius: f32,
     friction: f32,
     // Zero if it never sleeps.
     sleep_speed: f32,
@@ -88,28 +95,13 @@ struct ClothPoint {
     cloth: u32,
 }
 
-// What acts on a vertex through a stage or round, and what its substeps carry from one to the next.
-struct Drive {
-    // Accelerations: by bending and air, and by all else that is slow.
-    surface: vec3f,
+// What a vertex has to answer to.
+struct Roster {
     first_corner: u32,
-    outer: vec3f,
-    // The rate at which air and damping resist a change of velocity.
-    resistance: f32,
-    // The displacement in this stage. Adding substeps to the position itself would round slow motion away.
-    moved: vec3f,
     corner_count: u32,
-    // The elastic acceleration, smoothed over time.
-    eased: vec3f,
     // Which of LEASHED, PINNED and BACKSTOPPED hold.
     restraints: u32,
-    // A moving ball that the vertex stays in: a pin, a tether, a maximum distance or the pointer.
-    leash_centre: vec3f,
-    leash_radius: f32,
-    leash_velocity: vec3f,
-    backstop_speed: f32,
-    backstop_normal: vec3f,
-    backstop_offset: f32,
+    // Its kth contact or pair is item k × (the number of vertices) + (its index).
     contact_count: u32,
     pair_count: u32,
     // 1 if its triangles do not close round it.
@@ -142,32 +134,16 @@ struct Corner {
     slot: u32,
 }
 
-// A moving plane that a vertex, or a point on one of its triangles, stays in front of.
-struct ClothContact {
-    normal: vec3f,
-    offset: f32,
-    velocity: vec3f,
-    friction: f32,
-    // What the cloth has been given in this round, and the mount of the body that is to feel it.
-    impulse: vec3f,
-    pushes: u32,
-    // The weights of the corner's other two vertices in the point.
-    weights: vec2f,
-    corner: u32,
-    // The number of substeps in which it pushed.
-    efforts: f32,
-}
-
-struct ClothPair {
-    other: u32,
-    distance: f32,
-}
-
 // The extent and top speed of a block of vertices.
 struct BlockSummary {
     low: vec3f,
     speed: f32,
     high: vec3f,
+}
+
+struct SurfaceVertex {
+    position: vec3f,
+    normal: vec3f,
 }
 
 struct Air {

@@ -1,21 +1,24 @@
 // One substep of the cloths that are too large for a workgroup, or that collide with cloth.
 
 import package::lib::grid::thread_index;
-import package::cloth::state::{BLOCK, ClothPair, MOST_CONTACTS, NOTHING};
-import package::cloth::membrane::{CORNER_BATCH, membrane_force};
-import package::cloth::advance::{LEAD, accelerate, cloths, contacts, corners, cuts, drives, points, restrain, touch};
-import package::cloth::probe::{Probe, probe_of};
+import package::cloth::state::{BLOCK, PAIR_BITS, USUAL_CORNERS, Weave};
+import package::cloth::contact::{is_off_vertex, unpack_touch};
+import package::cloth::lanes::{EASED, MOVED, PROBE, PROBE_VELOCITY, SLOW, lanes, tag_of};
+import package::cloth::membrane::membrane_force;
+import package::cloth::advance::{LEAD, accelerate, cloths, contacts, corners, cuts, points, restrain, rosters, touch};
 
 struct Params {
+    // All vertices, and those that this moves.
     count: u32,
-    // Where the probes are read and written: one of these is zero, and the other `count`.
-    source: u32,
-    sink: u32,
+    probed: u32,
+    // The parity of the substep.
+    side: u32,
     // 1 if this ends a stage.
     is_last: u32,
     // Since the start of the round.
     time: f32,
     dt: f32,
+    cell_size: f32,
 }
 
 // The shares of an overlap and of a relative velocity that pairs undo in a substep: what the threads leave stable.
@@ -23,86 +26,98 @@ const PAIR_STIFFNESS = 0.3;
 const PAIR_DAMPING = 0.4;
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(7) var<storage, read_write> probes: array<Probe>;
-@group(0) @binding(8) var<storage, read> pairs: array<ClothPair>;
+@group(0) @binding(7) var<storage, read> pairs: array<u32>;
 
-// The change of velocity by other vertices, and in w how many touch. Each of a pair finds the same impulse.
-fn jostle(i: u32, own: Probe) -> vec4f {
-    let cloth = own.tag >> 4u;
-    var total = vec4f();
-    for (var k = 0u; k < drives[i].pair_count; k++) {
-        let pair = pairs[i + k * params.count];
-        let other = probes[params.source + pair.other];
-        let other_cloth = other.tag >> 4u;
-        var apart = own.position - other.position;
-        if other_cloth != cloth {
-            apart += cloths[cloth].origin - cloths[other_cloth].origin;
-        }
-        let span = length(apart);
-        if span < pair.distance && span > 0.0 {
-            let normal = apart / span;
-            let relative = own.velocity - other.velocity;
-            let parting = dot(normal, relative);
-            let push = max(0.0, PAIR_STIFFNESS * (pair.distance - span) / params.dt - PAIR_DAMPING * parting);
-            let slip = relative - normal * parting;
-            let friction = sqrt(cloths[cloth].friction * cloths[other_cloth].friction);
-            let change = normal * push - slip * min(PAIR_DAMPING, friction * push / max(length(slip), 1e-18));
-            let crowd = f32(max(2u, max(own.tag & 15u, other.tag & 15u)));
-            total += vec4f(change * (other.mass / ((own.mass + other.mass) * crowd)), 1.0);
-        }
+fn probe(i: u32) -> vec4f {
+    return lanes[(PROBE + params.side) * params.count + i];
+}
+
+fn probe_velocity(i: u32) -> vec4f {
+    return lanes[(PROBE_VELOCITY + params.side) * params.count + i];
+}
+
+fn pull(at: u32, first: u32, own: vec3f, weave: Weave) -> vec3f {
+    let corner = corners[at];
+    return membrane_force(cuts[corner.cut], weave, probe(first + corner.next).xyz - own, probe(first + corner.last).xyz - own);
+}
+
+// The change of velocity by another vertex, and in w whether it touches. Each of a pair finds the same impulse.
+fn jostle(own: vec4f, own_velocity: vec4f, pair: u32) -> vec4f {
+    let other = probe(pair >> PAIR_BITS);
+    let other_velocity = probe_velocity(pair >> PAIR_BITS);
+    let kept = f32(pair % (1u << PAIR_BITS)) * (params.cell_size / f32(1u << PAIR_BITS));
+    let tags = vec2u(vec2f(own_velocity.w, other_velocity.w));
+    let owners = tags >> vec2u(4u);
+    var apart = own.xyz - other.xyz;
+    if owners.x != owners.y {
+        apart += cloths[owners.x].origin - cloths[owners.y].origin;
     }
-    return total;
+    let span = length(apart);
+    if span >= kept || span == 0.0 {
+        return vec4f();
+    }
+    let normal = apart / span;
+    let relative = own_velocity.xyz - other_velocity.xyz;
+    let parting = dot(normal, relative);
+    let push = max(0.0, PAIR_STIFFNESS * (kept - span) / params.dt - PAIR_DAMPING * parting);
+    let slip = relative - normal * parting;
+    let friction = sqrt(cloths[owners.x].friction * cloths[owners.y].friction);
+    let change = normal * push - slip * min(PAIR_DAMPING, friction * push / max(length(slip), 1e-18));
+    let crowd = f32(max(2u, max(tags.x & 15u, tags.y & 15u)));
+    return vec4f(change * (other.w / ((own.w + other.w) * crowd)), 1.0);
 }
 
 @compute @workgroup_size(BLOCK)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let i = thread_index(id);
-    if i >= params.count {
+    if i >= params.probed {
         return;
     }
+    // The time goes in waiting for memory, so every load that can comes before the first branch.
     var point = points[i];
-    let own = probes[params.source + i];
-    let first_corner = drives[i].first_corner;
-    let corner_count = drives[i].corner_count;
-    let restraints = drives[i].restraints;
-    var moved = drives[i].moved;
-    var eased = drives[i].eased;
-    let first = params.source + cloths[point.cloth].first_vertex;
+    let roster = rosters[i];
+    let own = probe(i);
+    let own_velocity = probe_velocity(i);
+    let slow = lanes[SLOW * params.count + i];
+    var eased = lanes[EASED * params.count + i].xyz;
+    var moved = lanes[MOVED * params.count + i].xyz;
+    let first = cloths[point.cloth].first_vertex;
     let weave = cloths[point.cloth].weave;
     if point.mass == 0.0 || cloths[point.cloth].is_idle == 1u {
         return;
     }
 
     var force = vec3f();
-    for (var batch = 0u; batch < corner_count; batch += CORNER_BATCH) {
-        for (var k = 0u; k < CORNER_BATCH; k++) {
-            let corner = corners[first_corner + (batch + k) * BLOCK];
-            let to_next = probes[first + corner.next].position - own.position;
-            force += membrane_force(cuts[corner.cut], weave, to_next, probes[first + corner.last].position - own.position);
-        }
+    for (var k = 0u; k < USUAL_CORNERS; k++) {
+        force += pull(roster.first_corner + k * BLOCK, first, own.xyz, weave);
+    }
+    for (var k = USUAL_CORNERS; k < roster.corner_count; k++) {
+        force += pull(roster.first_corner + k * BLOCK, first, own.xyz, weave);
+    }
+    var jostled = vec4f();
+    for (var k = 0u; k < roster.pair_count; k++) {
+        jostled += jostle(own, own_velocity, pairs[k * params.probed + i]);
     }
     let start = point.position;
-    let jostled = jostle(i, own);
-    let elastic = force / point.mass + drives[i].surface;
     point.position += moved;
-    point.velocity = accelerate(own.velocity, elastic, &eased, drives[i].outer, drives[i].resistance, params.dt);
-    point.velocity = restrain(i, restraints, point.position, point.velocity + jostled.xyz, params.time, params.dt);
-    for (var k = 0u; k < drives[i].contact_count; k++) {
-        let slot = i * MOST_CONTACTS + k;
+    point.velocity = accelerate(own_velocity.xyz, force / point.mass, &eased, slow, params.dt) + jostled.xyz;
+    point.velocity = restrain(i, params.count, roster.restraints, point, params.time, params.dt);
+    for (var k = 0u; k < roster.contact_count; k++) {
+        let contact = unpack_touch(contacts[k * params.count + i]);
         var spread = vec3f();
-        if contacts[slot].corner != NOTHING {
-            let corner = corners[contacts[slot].corner];
-            spread = contacts[slot].weights.x * (probes[first + corner.next].position - own.position)
-                + contacts[slot].weights.y * (probes[first + corner.last].position - own.position);
+        if is_off_vertex(contact) {
+            let corner = corners[roster.first_corner + contact.corner * BLOCK];
+            spread = contact.weights.x * (probe(first + corner.next) - own).xyz + contact.weights.y * (probe(first + corner.last) - own).xyz;
         }
-        point.velocity = touch(slot, point, spread, params.time, params.dt);
+        point.velocity = touch(k * params.count + i, params.count, contact, point, spread, params.time, params.dt);
     }
 
     moved += point.velocity * params.dt;
     point.position = start + moved;
-    probes[params.sink + i] = probe_of(point, LEAD * params.dt, u32(jostled.w));
-    drives[i].moved = moved;
-    drives[i].eased = eased;
+    lanes[(PROBE + 1u - params.side) * params.count + i] = vec4f(start + (moved + point.velocity * (LEAD * params.dt)), point.mass);
+    lanes[(PROBE_VELOCITY + 1u - params.side) * params.count + i] = vec4f(point.velocity, tag_of(point.cloth, u32(jostled.w)));
+    lanes[MOVED * params.count + i] = vec4f(moved, 0.0);
+    lanes[EASED * params.count + i] = vec4f(eased, 0.0);
     if params.is_last == 1u {
         points[i] = point;
     }

@@ -1,6 +1,7 @@
 // Gives each vertex of cloth a contact with the nearest solid, for one round of the cloth's step.
 
-import package::cloth::state::{Cloth, ClothContact, ClothPoint, Drive, MOST_CONTACTS, NOTHING, PINNED, recovery_speed};
+import package::cloth::contact::{ClothContact, Touch, seal};
+import package::cloth::state::{Cloth, ClothPoint, MOST_CONTACTS, NOTHING, PINNED, Roster};
 import package::fields::mount::{GridMount, PUSHED, SOLID};
 import package::fields::nearby::{in_order, next_in_order};
 import package::fields::sample::sample_grid;
@@ -26,13 +27,13 @@ struct Params {
 @group(0) @binding(1) var<storage, read> points: array<ClothPoint>;
 @group(0) @binding(2) var<storage, read> placed: array<GridMount>;
 @group(0) @binding(3) var<storage, read_write> cloths: array<Cloth>;
-@group(0) @binding(4) var<storage, read_write> drives: array<Drive>;
+@group(0) @binding(4) var<storage, read_write> rosters: array<Roster>;
 @group(0) @binding(5) var<storage, read_write> contacts: array<ClothContact>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let i = thread_index(id);
-    if i >= params.count || points[i].mass == 0.0 || drives[i].restraints == PINNED {
+    if i >= params.count || points[i].mass == 0.0 || rosters[i].restraints == PINNED {
         return;
     }
     let point = points[i];
@@ -54,7 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if dot(found.xyz, found.xyz) == 0.0 {
             continue;
         }
-        var contact = ClothContact();
+        var contact = Touch();
         contact.normal = rotate(turn, normalize(found.xyz));
         contact.velocity = (mount.linear + cross(mount.angular, arm)) * params.speed;
         let gap = found.w * params.length - (*cloth).thickness;
@@ -63,22 +64,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             if length(contact.velocity) > (*cloth).sleep_speed {
                 (*cloth).is_stirred = 1u;
             }
-            contact.offset = dot(contact.normal, point.position) - max(gap, 0.0);
-            contact.velocity += contact.normal * recovery_speed(-gap, (*cloth).size, params.duration);
             contact.friction = sqrt((*cloth).friction * mount.friction);
             contact.pushes = select(NOTHING, params.first_body + mount.body, (mount.flags & PUSHED) != 0u);
-            contact.corner = NOTHING;
-            nearest = contact;
+            nearest = seal(contact, point.position, gap, (*cloth).size, params.duration);
             least_gap = final_gap;
         }
     }
     if (*cloth).is_idle == 1u {
         return;
     }
-    var count = drives[i].contact_count * params.keeps;
+    var count = rosters[i].contact_count * params.keeps;
     if least_gap < (*cloth).reach {
         count = min(count + 1u, MOST_CONTACTS);
-        contacts[i * MOST_CONTACTS + count - 1u] = nearest;
+        contacts[(count - 1u) * params.count + i] = nearest;
     }
-    drives[i].contact_count = count;
+    rosters[i].contact_count = count;
 }

@@ -1,6 +1,7 @@
 // Adds the analytic forces to a stage of the cloth's step.
 
-import package::cloth::state::{Cloth, ClothPoint, Drive};
+import package::cloth::state::{Cloth, ClothPoint};
+import package::cloth::lanes::{SLOW, lanes};
 import package::fields::analytic::user_acceleration;
 import package::lib::grid::thread_index;
 import package::rigid::progress::progress;
@@ -15,7 +16,6 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> points: array<ClothPoint>;
 @group(0) @binding(2) var<storage, read_write> cloths: array<Cloth>;
-@group(0) @binding(3) var<storage, read_write> drives: array<Drive>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -25,7 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let point = points[i];
     let time = f32(progress.step - 1u) * params.dt + params.time;
-    drives[i].outer += user_acceleration(cloths[point.cloth].origin + point.position, point.velocity, time);
+    lanes[SLOW * params.count + i] += vec4f(user_acceleration(cloths[point.cloth].origin + point.position, point.velocity, time), 0.0);
     // A formula may change at any time, so cloth under one never sleeps.
     if i == cloths[point.cloth].first_vertex {
         cloths[point.cloth].is_stirred = 1u;

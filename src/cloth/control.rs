@@ -23,6 +23,11 @@ pub(super) fn air(wind: Option<&Wind>) -> Air {
     }
 }
 
+/// Where a field of a cloth is, among the words of their buffer.
+fn word_of(cloth: usize, offset: usize) -> u32 {
+    ((cloth * size_of::<Cloth>() + offset) / 4) as u32
+}
+
 impl Cloths {
     /// `step` is the number of steps taken.
     pub fn set_wind(&mut self, bodies: &Bodies, step: u64, wind: Option<&Wind>) -> Result<()> {
@@ -30,6 +35,13 @@ impl Cloths {
         let time = f64::from((step as u32).wrapping_sub(self.air.since)) * self.schedule.dt;
         self.air = Air { blown: self.air.blown + self.air.velocity * time as f32, since: step as u32, ..air(wind) };
         bodies.write(&self.buffers.air, vec![(0, self.air)])
+    }
+
+    /// The step must then be recorded again.
+    pub fn set_gravity(&mut self, bodies: &Bodies, gravity: DVec3) -> Result<()> {
+        self.gravity = gravity;
+        let stir = |cloth| (word_of(cloth, offset_of!(Cloth, is_stirred)), 1u32);
+        bodies.write(&self.buffers.cloths.cast(), (0..self.pieces.len()).map(stir).collect())
     }
 
     /// Has a cloth's own frame reach this pose in the next step, or with `jumps_at` be there at its start.
@@ -79,7 +91,7 @@ impl Cloths {
             || Error::input(&place, format!("vertex {vertex} is out of range: the mesh has {}, from 0", welded.len()));
         let grabbed = if hold.is_some() { *welded.get(vertex).ok_or_else(missing)? } else { NOTHING };
         let words = [target.as_vec3().to_array().map(f32::to_bits).as_slice(), &[grabbed]].concat();
-        let first = (cloth * size_of::<Cloth>() + offset_of!(Cloth, grab_target)) as u32 / 4;
+        let first = word_of(cloth, offset_of!(Cloth, grab_target));
         bodies.write(&self.buffers.cloths.cast(), (first..).zip(words).collect())
     }
 

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Vec3};
 
 use super::mounts::Tracks;
-use super::pattern::{Pattern, Placed, Tables, welded_ties};
+use super::pattern::{Pattern, welded_ties};
 use super::schedule::Schedule;
-use super::{BLOCK, Fabric, NOTHING, is_dynamic};
+use super::tables::{Placed, Tables};
+use super::{BLOCK, Fabric, NOTHING, Prepared};
+use crate::Result;
 use crate::scene::{Carrier, LoadedCloth, LoadedScene, Tie};
-use crate::shaders::{Binding, BlockSummary, Cloth, ClothPoint, Drive};
-use crate::{Error, Result};
+use crate::shaders::{Binding, BlockSummary, Cloth, ClothPoint, Roster};
 
 /// A cloth sleeps if no vertex is faster than gravity makes it in this many seconds.
 const SLEEP_FALL: f64 = 5e-4;
@@ -35,7 +35,7 @@ pub(super) struct Layout {
     pub tables: Tables,
     pub cloths: Vec<Cloth>,
     pub points: Vec<ClothPoint>,
-    pub drives: Vec<Drive>,
+    pub rosters: Vec<Roster>,
     pub block_cloths: Vec<u32>,
     pub bindings: Vec<Binding>,
     pub carriers: Vec<u32>,
@@ -47,10 +47,9 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(loaded: &LoadedScene, tracks: &Tracks) -> Result<Self> {
-        let (patterns, choices) = patterns(loaded)?;
-        let schedule = Schedule::new(loaded.scene.dt, &patterns, loaded.bodies.iter().any(is_dynamic));
-        let shared_substeps = schedule.shared_substeps(&patterns);
-        let substeps = |pattern: &Pattern| schedule.substeps(pattern, shared_substeps);
+        let prepared = Prepared::new(loaded)?;
+        let Prepared { ref patterns, ref choices, schedule, shared_substeps } = prepared;
+        let substeps = |pattern: &Pattern| prepared.substeps(pattern);
         let mut tables = Tables::default();
         let placed: Vec<_> = patterns.iter().map(|it| it.place(schedule.limits(substeps(it)), &mut tables)).collect();
         let mut layout = Self {
@@ -60,7 +59,7 @@ impl Layout {
             tables,
             cloths: vec![Cloth::default(); choices.len()],
             points: Vec::new(),
-            drives: Vec::new(),
+            rosters: Vec::new(),
             block_cloths: Vec::new(),
             bindings: Vec::new(),
             carriers: Vec::new(),
@@ -96,9 +95,8 @@ impl Layout {
     /// What the end of a step would leave.
     pub fn summaries(&self) -> Vec<BlockSummary> {
         let summarise = |block: &[ClothPoint]| {
-            let (cloth, first) = (&self.cloths[block[0].cloth as usize], block[0]);
-            let half = Vec3::splat(cloth.size);
-            BlockSummary { low: -half, high: half, speed: first.velocity.length(), ..BlockSummary::default() }
+            let half = Vec3::splat(self.cloths[block[0].cloth as usize].size);
+            BlockSummary { low: -half, high: half, speed: block[0].velocity.length(), ..BlockSummary::default() }
         };
         self.points.chunks(BLOCK as usize).map(summarise).collect()
     }
@@ -126,6 +124,8 @@ impl Layout {
             size: fabric.size as f32,
             reach: pattern.reach as f32,
             thickness: cloth.thickness as f32,
+            backstop: cloth.backstop.map_or(0.0, |it| it.distance) as f32,
+            backstop_radius: cloth.backstop.map_or(0.0, |it| it.radius.unwrap_or(fabric.size)) as f32,
             friction: pattern.material.friction as f32,
             sleep_speed: if cloth.sleep { (SLEEP_FALL * scene.scene.gravity.length()) as f32 } else { 0.0 },
             group: 1 << cloth.group,
@@ -147,8 +147,8 @@ impl Layout {
         }));
         let padded = self.points.len().next_multiple_of(BLOCK as usize);
         self.points.resize(padded, ClothPoint { cloth, ..ClothPoint::default() });
-        self.drives.extend(&placed.drives);
-        self.drives.resize(padded, Drive::default());
+        self.rosters.extend(&placed.rosters);
+        self.rosters.resize(padded, Roster::default());
         self.block_cloths.extend(std::iter::repeat_n(cloth, fabric.triangles.len().div_ceil(BLOCK as usize)));
     }
 
@@ -166,8 +166,6 @@ impl Layout {
                 position: unskin.w_axis.truncate().as_vec3(),
                 max_distance: max_distance.unwrap_or(-1.0) as f32,
                 normal: unskin.transform_vector3(cloth.rotation * fabric.normal(vertex as usize)).as_vec3(),
-                backstop: cloth.backstop.map_or(-1.0, |it| it.distance) as f32,
-                backstop_radius: cloth.backstop.and_then(|it| it.radius).unwrap_or(fabric.size) as f32,
                 carriers: mounts.into(),
                 weights: weights.into(),
                 ..Binding::default()
@@ -182,24 +180,4 @@ impl Layout {
 pub(super) fn origin_near(centre: DVec3, size: f64) -> Vec3 {
     let unit = f64::from(f32::from_bits((size as f32 / 2.0).to_bits() & 0x7f80_0000));
     ((centre / unit).round() * unit).as_vec3()
-}
-
-/// The distinct patterns, and which each cloth has.
-fn patterns(loaded: &LoadedScene) -> Result<(Vec<Pattern>, Vec<usize>)> {
-    let load = loaded.bodies.iter().filter(|body| is_dynamic(body)).map(|body| body.kind.mass.mass).sum();
-    let (mut patterns, mut models, mut choices) = (Vec::<Pattern>::new(), Vec::<&LoadedCloth>::new(), Vec::new());
-    for (index, cloth) in loaded.cloths.iter().enumerate() {
-        let known = patterns.iter().zip(&models).position(|(pattern, model)| pattern.suits(model, cloth));
-        choices.push(known.unwrap_or(patterns.len()));
-        if known.is_none() {
-            let twin = models.iter().position(|model| Arc::ptr_eq(&model.mesh, &cloth.mesh));
-            let fabric = twin.map_or_else(|| Rc::new(Fabric::new(&cloth.mesh)), |twin| patterns[twin].fabric.clone());
-            if fabric.triangles.is_empty() {
-                return Err(Error::input(format!("cloths[{index}].mesh"), "has no triangle with an area"));
-            }
-            patterns.push(Pattern::new(cloth, fabric, loaded.scene.gravity.length(), load));
-            models.push(cloth);
-        }
-    }
-    Ok((patterns, choices))
 }

@@ -25,6 +25,13 @@ pub struct ClothState {
     pub asleep: Vec<bool>,
 }
 
+impl ClothState {
+    /// Each cloth's positions and velocities.
+    pub fn cloths(&self) -> impl Iterator<Item = (&[DVec3], &[DVec3])> {
+        self.ranges.iter().map(|range| (&self.positions[range.clone()], &self.velocities[range.clone()]))
+    }
+}
+
 fn position(cloths: &[Cloth], point: &ClothPoint) -> DVec3 {
     cloths[point.cloth as usize].origin.as_dvec3() + point.position.as_dvec3()
 }

@@ -21,7 +21,7 @@ const CLOSING_SPEED: f64 = 8.0;
 
 /// A step of `rounds` rounds, each of `stages` stages.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     pub dt: f64,
     pub rounds: u32,
     pub stages: u32,
@@ -29,7 +29,7 @@ pub(super) struct Schedule {
 
 /// The greatest squared frequencies that a pattern's substeps bear.
 #[derive(Clone, Copy)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub threads: f64,
     pub bending: f64,
 }

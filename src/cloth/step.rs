@@ -1,6 +1,6 @@
 //! The order of the cloth's step.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::mounts::Mounts;
 use super::{BLOCK, ClothBuffers, Cloths, Crowd};
@@ -10,7 +10,7 @@ use crate::shaders::cloth::{
     self as kernels, BuildGrid, Cells, Contacts, Facets, Finish, Gather, Pairs, PushBack, React, Resident, Restrain,
     Settle, Substep, Survey, Sweeps,
 };
-use crate::shaders::{Cloth, ClothContact, ClothPoint, Drive};
+use crate::shaders::{Cloth, ClothContact, ClothPoint, Roster};
 
 /// A mount that is put further off than this speed would take it, in metres a second, has jumped.
 const FASTEST_MOVE: f64 = 40.0;
@@ -22,7 +22,8 @@ const OPERATIONS: u64 = 1000;
 pub(crate) struct Vertices<'a> {
     pub cloths: &'a Buffer<Cloth>,
     pub points: &'a Buffer<ClothPoint>,
-    pub drives: &'a Buffer<Drive>,
+    pub rosters: &'a Buffer<Roster>,
+    pub lanes: &'a Buffer<Vec4>,
     pub contacts: &'a Buffer<ClothContact>,
 }
 
@@ -31,7 +32,7 @@ pub(crate) struct Vertices<'a> {
 pub(crate) enum Opening {
     /// It may add contacts, to those of the colliders if there are any.
     Round { start: f64, duration: f64, first_body: u32, has_contacts: bool },
-    /// It may add to `drives[i].outer`.
+    /// It may add to the lane `SLOW`.
     Stage { middle: f64 },
 }
 
@@ -44,8 +45,8 @@ impl Cloths {
         others: impl Fn(&mut Recording, Vertices, Opening),
     ) {
         let mounts = &*self.mounts.borrow();
-        let ClothBuffers { cloths, points, drives, contacts, .. } = &self.buffers;
-        let vertices = Vertices { cloths, points, drives, contacts: &contacts.borrow() };
+        let ClothBuffers { cloths, points, rosters, lanes, contacts, .. } = &self.buffers;
+        let vertices = Vertices { cloths, points, rosters, lanes: &lanes.borrow(), contacts: &contacts.borrow() };
         self.record_survey(recording, mounts, bodies);
         for round in 0..self.schedule.rounds {
             let shares = Vec2::new(round as f32, round as f32 + 1.0) / self.schedule.rounds as f32;
@@ -138,15 +139,19 @@ impl Cloths {
     }
 
     fn record_contacts(&self, recording: &mut Recording, attached: &Mounts, bodies: &BodyBuffers, shares: Vec2) {
-        let ClothBuffers { cloths, knots, corners, points, drives, bindings, contacts, .. } = &self.buffers;
+        let ClothBuffers { cloths, knots, corners, points, rosters, departures, lanes, bindings, contacts, .. } =
+            &self.buffers;
         let Mounts { mounts, grid, .. } = attached;
-        let (count, duration) = (points.len() as u32, self.schedule.round() as f32);
-        recording
-            .dispatch(Restrain { shares, duration, count, cloths, knots, points, drives, mounts, bindings }, count);
+        let (count, duration, lanes) = (points.len() as u32, self.schedule.round() as f32, &*lanes.borrow());
+        recording.dispatch(
+            Restrain { shares, duration, count, cloths, knots, points, rosters, departures, lanes, mounts, bindings },
+            count,
+        );
         if attached.collider_count > 0 {
             let (rows_per_cloth, contacts, geometry) =
                 (attached.rows_per_cloth(), &*contacts.borrow(), &bodies.geometry);
             let find = Contacts {
+                searches_fans: self.searches_fans.get(),
                 shares,
                 duration,
                 count,
@@ -156,7 +161,7 @@ impl Cloths {
                 points,
                 mounts,
                 grid,
-                drives,
+                rosters,
                 contacts,
                 geometry,
             };
@@ -165,21 +170,21 @@ impl Cloths {
     }
 
     fn record_pairs(&self, recording: &mut Recording, crowd: &Crowd) {
-        let ClothBuffers { cloths, knots, points, drives, pairs, probes, .. } = &self.buffers;
+        let ClothBuffers { cloths, knots, points, rosters, pairs, .. } = &self.buffers;
         let Crowd { count, cell_size, ref hash } = *crowd;
         let (key_mask, keys, values) = (hash.key_mask(), &hash.unsorted.keys, &hash.unsorted.values);
         recording.dispatch(Cells { count, cell_size, key_mask, cloths, points, keys, values }, count);
         let sorted = hash.record(recording);
         let find = Pairs {
             count,
-            stride: probes.len() as u32 / 2,
+            stride: self.probed,
             cell_size,
             key_mask,
             duration: self.schedule.round() as f32,
             knots,
             points,
             cloths,
-            drives,
+            rosters,
             pairs,
             hashed_keys: &sorted.keys,
             hashed_items: &sorted.values,
@@ -190,7 +195,7 @@ impl Cloths {
 
     /// `time` is since the start of the step.
     fn record_slow_forces(&self, recording: &mut Recording, bodies: &BodyBuffers, time: f64) {
-        let ClothBuffers { cloths, block_cloths, facets, corners, points, air, forces, drives, probes, .. } =
+        let ClothBuffers { cloths, block_cloths, facets, corners, points, air, forces, rosters, lanes, .. } =
             &self.buffers;
         let (dt, time, duration) = (self.schedule.dt as f32, time as f32, self.schedule.stage() as f32);
         let (count, progress) = (block_cloths.len() as u32 * BLOCK, &bodies.progress);
@@ -198,63 +203,78 @@ impl Cloths {
             Facets { count, dt, time, duration, cloths, block_cloths, facets, points, air, forces, progress },
             count,
         );
-        let (gravity, count, probed) = (self.gravity.as_vec3(), points.len() as u32, probes.len() as u32 / 2);
+        let (gravity, count, probed) = (self.gravity.as_vec3(), points.len() as u32, self.probed);
+        let lanes = &*lanes.borrow();
         let lead = Substep::LEAD * duration / self.shared_substeps.max(1) as f32;
         recording
-            .dispatch(Gather { gravity, count, probed, lead, cloths, corners, points, forces, drives, probes }, count);
+            .dispatch(Gather { gravity, count, probed, lead, cloths, corners, points, forces, rosters, lanes }, count);
     }
 
     /// `start` is since the start of the round.
     fn record_substeps(&self, recording: &mut Recording, start: f64) {
-        let ClothBuffers { cloths, corners, cuts, points, drives, contacts, probes, pairs, .. } = &self.buffers;
-        let (contacts, count, stage) = (&*contacts.borrow(), probes.len() as u32 / 2, self.schedule.stage());
+        let ClothBuffers { cloths, corners, cuts, points, rosters, contacts, lanes, pairs, .. } = &self.buffers;
+        let (contacts, count, probed, stage) =
+            (&*contacts.borrow(), points.len() as u32, self.probed, self.schedule.stage());
+        let lanes = &*lanes.borrow();
+        let cell_size = self.crowd.as_ref().map_or(0.0, |crowd| crowd.cell_size);
         for substep in 0..self.shared_substeps {
             let dt = stage / f64::from(self.shared_substeps);
-            let (source, is_last) = (substep % 2 * count, u32::from(substep + 1 == self.shared_substeps));
-            let (sink, time, dt) = (count - source, (start + f64::from(substep) * dt) as f32, dt as f32);
+            let (side, is_last) = (substep % 2, u32::from(substep + 1 == self.shared_substeps));
+            let (time, dt) = ((start + f64::from(substep) * dt) as f32, dt as f32);
             let advance = Substep {
                 count,
-                source,
-                sink,
+                probed,
+                side,
                 is_last,
+                cell_size,
                 time,
                 dt,
                 cloths,
                 corners,
                 cuts,
                 points,
-                drives,
+                rosters,
                 contacts,
-                probes,
+                lanes,
                 pairs,
             };
-            recording.dispatch(advance, count);
+            recording.dispatch(advance, probed);
         }
-        if self.has_residents {
-            let (count, time, duration) = (cloths.len() as u32, start as f32, stage as f32);
-            recording.dispatch_workgroups(
-                Resident { count, time, duration, cloths, corners, cuts, points, drives, contacts },
+        if probed < count {
+            let (cloth_count, time, duration) = (cloths.len() as u32, start as f32, stage as f32);
+            let advance = Resident {
+                cloth_count,
                 count,
-            );
+                time,
+                duration,
+                cloths,
+                corners,
+                cuts,
+                points,
+                rosters,
+                contacts,
+                lanes,
+            };
+            recording.dispatch_workgroups(advance, cloth_count);
         }
         let work = self.pieces.iter().map(|piece| u64::from(piece.substeps) * piece.fabric.positions.len() as u64);
         recording.account(OPERATIONS * work.sum::<u64>());
     }
 
     fn record_reactions(&self, recording: &mut Recording, attached: &Mounts, bodies: &BodyBuffers, share: f32) {
-        let ClothBuffers { cloths, corners, points, drives, contacts, .. } = &self.buffers;
+        let ClothBuffers { cloths, points, rosters, contacts, lanes, .. } = &self.buffers;
         let BodyBuffers { masses, velocities, progress, .. } = bodies;
         let Mounts { ref mounts, ref proxies, ref sums, units, track_count: first_body, .. } = *attached;
-        let (count, contacts) = (points.len() as u32, &*contacts.borrow());
+        let (count, contacts, lanes) = (points.len() as u32, &*contacts.borrow(), &*lanes.borrow());
         let push = PushBack {
             units,
             share,
             count,
             first_body,
             cloths,
-            corners,
+            lanes,
             points,
-            drives,
+            rosters,
             contacts,
             mounts,
             masses,

@@ -11,13 +11,13 @@ use crate::shaders::fields::{CollideCloth, SteerCloth};
 impl Fields {
     /// Adds solids to a round of the cloth's step, or analytic forces to a stage.
     pub fn record_cloth(&self, recording: &mut Recording, bodies: &BodyBuffers, vertices: Vertices, opening: Opening) {
-        let (Vertices { cloths, points, drives, contacts }, grids) = (vertices, &*self.grids);
+        let (Vertices { cloths, points, rosters, lanes, contacts }, grids) = (vertices, &*self.grids);
         let count = points.len() as u32;
         match opening {
             Opening::Stage { middle } => {
                 let Some(terms) = analytic_terms(&self.scene, Matter::Cloths) else { return };
                 let (dt, time, progress) = (self.scene.dt as f32, middle as f32, &bodies.progress);
-                let kernel = SteerCloth { count, dt, time, points, cloths, drives, progress };
+                let kernel = SteerCloth { count, dt, time, points, cloths, lanes, progress };
                 recording.dispatch_spliced(kernel, count, &terms);
             }
             Opening::Round { start, duration, first_body, has_contacts } => {
@@ -36,7 +36,7 @@ impl Fields {
                     points,
                     placed,
                     cloths,
-                    drives,
+                    rosters,
                     contacts,
                     values,
                     space,

@@ -1,6 +1,7 @@
 //! Bytes to plain data and back. Nothing here knows of the GPU or of the file system.
 
 pub mod bodies;
+pub mod cloths;
 mod columns;
 pub mod dx;
 mod grid;

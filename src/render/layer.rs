@@ -5,6 +5,7 @@ use std::pin::Pin;
 use glam::DVec3;
 
 use super::bodies::BodyLayer;
+use super::cloth::Drapery;
 use super::floor::Floor;
 use super::stage::Draws;
 use super::{Ray, Shot};
@@ -14,6 +15,11 @@ use crate::{Result, World};
 
 /// The drawing of one system. [`Floor`] is the smallest example.
 pub(super) trait Layer {
+    /// Finishes what has to be waited for, before the first picture.
+    fn load(&mut self) -> Loading<'_> {
+        Box::pin(async { Ok(()) })
+    }
+
     /// The least and greatest corners of what the camera should show at first.
     fn bounds(&self) -> Option<[DVec3; 2]>;
 
@@ -26,6 +32,7 @@ pub(super) trait Layer {
     }
 }
 
+pub(super) type Loading<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
 pub(super) type Pick = Pin<Box<dyn Future<Output = Result<Option<Hold>>>>>;
 
 /// Pulls the held point towards a place, or lets go of it.
@@ -57,5 +64,6 @@ pub(super) fn all(gpu: &Gpu, world: &World, loaded: &LoadedScene) -> Result<Vec<
     if !loaded.bodies.is_empty() {
         layers.push(BodyLayer::layer(gpu, world, &loaded.bodies)?);
     }
+    layers.extend(Drapery::layer(gpu, world, loaded)?);
     Ok(layers)
 }

@@ -7,9 +7,11 @@ mod bodies;
 mod camera;
 #[cfg(target_family = "wasm")]
 mod canvas;
+mod cloth;
 mod film;
 mod floor;
 mod framing;
+mod image;
 mod layer;
 mod pace;
 mod particles;
@@ -74,7 +76,14 @@ impl Renderer {
     /// Prepares to draw `world`, which was made from `loaded`, at `size` pixels.
     pub fn new(world: &World, loaded: &LoadedScene, size: [u32; 2]) -> impl Future<Output = Result<Self>> + use<> {
         let built = world.gpu().map(|gpu| gpu.checked(|| Self::build(gpu, world, loaded, size.into())));
-        async { built.ok_or_else(|| Error::device("drawing needs a GPU, and this world has none"))?.await }
+        async {
+            let mut renderer =
+                built.ok_or_else(|| Error::device("drawing needs a GPU, and this world has none"))?.await?;
+            for layer in &mut renderer.layers {
+                layer.load().await?;
+            }
+            Ok(renderer)
+        }
     }
 
     fn build(gpu: &Gpu, world: &World, loaded: &LoadedScene, size: UVec2) -> Result<Self> {

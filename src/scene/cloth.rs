@@ -4,7 +4,7 @@ use glam::{DQuat, DVec2, DVec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::whole::whole;
+use super::whole::wholes;
 use super::{Channel, Color, Follow, Material, Pin, Preset, check};
 use crate::{Error, Result};
 
@@ -105,14 +105,8 @@ pub struct ClothGrid {
     #[schemars(with = "[f64; 2]")]
     pub size: DVec2,
     /// The number of vertices along each.
-    #[serde(deserialize_with = "two_whole")]
+    #[serde(deserialize_with = "wholes")]
     pub vertices: [u32; 2],
-}
-
-fn two_whole<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<[u32; 2], D::Error> {
-    #[derive(Deserialize)]
-    struct Whole(#[serde(deserialize_with = "whole")] u32);
-    <[Whole; 2]>::deserialize(deserializer).map(|both| both.map(|it| it.0))
 }
 
 /// A sphere behind each vertex, on the side away from its normal.

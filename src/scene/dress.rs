@@ -46,6 +46,13 @@ pub struct Tie {
     pub max_distance: Option<f64>,
 }
 
+impl Carrier {
+    /// As a blend.
+    pub(crate) fn alone(self) -> [(Self, f32); 4] {
+        [1.0, 0.0, 0.0, 0.0].map(|weight| (self, weight))
+    }
+}
+
 impl LoadedCloth {
     /// Where a point of the mesh starts in the scene.
     pub fn place(&self, point: DVec3) -> DVec3 {
@@ -72,7 +79,8 @@ impl LoadedScene {
                 meshes.push((&cloth.mesh, Arc::new(cloth.mesh.load(&format!("{path}.mesh"), assets)?)));
             }
             let mesh = meshes[known.unwrap_or(meshes.len() - 1)].1.clone();
-            vertices += mesh.positions.len();
+            // The device keeps vertices in blocks.
+            vertices += mesh.positions.len().next_multiple_of(crate::shaders::cloth::Resident::BLOCK as usize);
             check_cloth_size(vertices, "cloths")?;
             let texture = match (&cloth.texture, cloths.iter().find(|other| other.cloth.texture == cloth.texture)) {
                 (None, _) => mesh.texture.clone(),
@@ -178,7 +186,7 @@ impl LoadedScene {
         let on =
             |figure, it: &Influence| [0, 1, 2, 3].map(|k| (Carrier::Bone(figure, it.bones[k] as usize), it.weights[k]));
         match (leader, own_skin) {
-            (Leader::Rigid(carrier), _) => vec![[1.0, 0.0, 0.0, 0.0].map(|weight| (carrier, weight)); vertices.len()],
+            (Leader::Rigid(carrier), _) => vec![carrier.alone(); vertices.len()],
             (Leader::Skin(figure), Some((wearer, influences))) if figure == *wearer => {
                 vertices.iter().map(|&vertex| on(figure, &influences[vertex as usize])).collect()
             }

@@ -20,6 +20,10 @@ pub enum Parameter {
     Softening,
     /// The thermostat's `temperature`, or its `kT`, whichever the scene gives.
     Temperature,
+    /// The wind's mean velocity, a vector.
+    Wind,
+    /// The strength of its gusts.
+    Gusts,
 }
 
 /// The value of a [`Parameter`].
@@ -55,6 +59,8 @@ impl LoadedScene {
                 let given = self.scene.thermostat.iter_mut().flat_map(|it| it.kt.iter_mut().chain(&mut it.temperature));
                 ("thermostat", given.map(Slot::Number).collect())
             }
+            Parameter::Wind => ("wind", self.scene.wind.iter_mut().map(|it| Slot::Vector(&mut it.velocity)).collect()),
+            Parameter::Gusts => ("wind", self.scene.wind.iter_mut().map(|it| Slot::Number(&mut it.gusts)).collect()),
             Parameter::Softening => {
                 let sets = self.sets.iter_mut().filter(|_| attracts);
                 ("nbody", sets.map(|set| Slot::Number(&mut set.softening)).collect())

@@ -6,6 +6,7 @@ mod arguments;
 mod bench;
 mod bodies;
 mod body_reads;
+mod cloths;
 mod device;
 mod handle;
 mod joints;

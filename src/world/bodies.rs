@@ -37,7 +37,7 @@ impl World {
         self.admit_to_fields(bodies)?;
         let (handles, are_buffers_new) = self.bodies_mut()?.add(bodies)?;
         self.refit_fields()?;
-        if are_buffers_new || self.cloths.as_ref().is_some_and(|cloths| cloths.must_learn_to_push(bodies)) {
+        if are_buffers_new || self.cloths.as_ref().is_some_and(|cloths| cloths.is_unready_for(bodies)) {
             self.couple()?;
         }
         Ok(handles)

@@ -5,7 +5,7 @@ use glam::{DMat4, DQuat, DVec3};
 use super::World;
 use crate::cloth::{ClothState, Cloths};
 use crate::rigid::Bodies;
-use crate::scene::Wind;
+use crate::scene::{LoadedScene, Parameter, Wind};
 use crate::{Error, Result, Totals};
 
 impl World {
@@ -71,6 +71,16 @@ impl World {
     /// Lets go of a cloth.
     pub fn release_cloth(&mut self, cloth: usize) -> Result<()> {
         self.cloths().and_then(|(cloths, bodies)| cloths.grab(bodies, cloth, None))
+    }
+
+    pub(super) fn retune_cloths(&mut self, loaded: &LoadedScene, parameter: Parameter) -> Result<()> {
+        match (self.cloths.as_mut().zip(self.bodies.as_ref()), parameter) {
+            (Some(_), Parameter::Wind | Parameter::Gusts) => self.set_wind(loaded.scene.wind.as_ref()),
+            (Some((cloths, bodies)), Parameter::Gravity) => {
+                cloths.set_gravity(bodies, loaded.scene.gravity).and_then(|()| self.couple())
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn read_cloth_totals(&self) -> impl Future<Output = Result<Totals>> + use<> {

@@ -7,7 +7,9 @@ use crate::scene::{LoadedScene, Parameter, Value};
 impl World {
     /// Changes a parameter from the next step on, here and in `loaded`, from which the world was made.
     pub fn set(&mut self, loaded: &mut LoadedScene, parameter: Parameter, value: Value) -> Result<()> {
+        let wind = loaded.scene.wind;
         loaded.set(parameter, value)?;
+        self.retune_cloths(loaded, parameter).inspect_err(|_| loaded.scene.wind = wind)?;
         self.particles.retune(loaded, parameter, self.clock.side())?;
         self.bodies.as_mut().map_or(Ok(()), |bodies| bodies.set_gravity(loaded.scene.gravity))?;
         if let Some(device) = &mut self.device {

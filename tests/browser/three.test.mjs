@@ -78,3 +78,23 @@ test("bodies are drawn as lit instances that turn, and that come and go", async 
     ],
   );
 });
+
+test("a cloth is drawn where it is, and lit by its own normals", async () => {
+  const page = await openStage();
+  const seen = await page.evaluate(async () => {
+    const grid = { size: [2, 3], vertices: [3, 3] };
+    const cloths = [-2, 1].map((x) => ({
+      mesh: { grid },
+      position: [x, 0, 0],
+      rotation: [1, 0, 0, 1],
+      velocity: [0, 10, 0],
+    }));
+    const world = await World.create({ version: 1, dt: 0.05, cloths });
+    const { scene, look } = await stage(world);
+    scene.add(new window.ClothMesh(world, 1));
+    const before = await look();
+    world.step(2);
+    return [before, await look()];
+  });
+  seen.forEach(({ area, x, y }, moves) => [assertNear(area, 6, 0.3), assertNear(x, 1, 0.1), assertNear(y, moves, 0.1)]);
+});

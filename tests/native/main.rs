@@ -2,6 +2,7 @@
 #![cfg(not(target_family = "wasm"))]
 
 mod bodies;
+mod cloth;
 mod command;
 mod cpu;
 mod data;

@@ -1,9 +1,11 @@
 //! The files of a run.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use clap::ValueEnum;
-use orbweft::formats::{Family, ParticleTable, bodies, dx, table, tipsy};
+use orbweft::formats::mesh::Mesh;
+use orbweft::formats::{Family, ParticleTable, bodies, cloths, dx, table, tipsy};
 use orbweft::scene::LoadedScene;
 use orbweft::{Diagnostics, Error, World};
 
@@ -11,8 +13,15 @@ use crate::cli::Result;
 use crate::cli::output::{Output, is_numbered};
 
 /// The stem and extension of every file that a run may write.
-const FILES: &[(&str, &str)] =
-    &[("bodies", "csv"), ("density", "dx"), ("diagnostics", "csv"), ("particles", "csv"), ("particles", "tipsy")];
+const FILES: &[(&str, &str)] = &[
+    ("bodies", "csv"),
+    ("cloths", "csv"),
+    ("cloths", "obj"),
+    ("density", "dx"),
+    ("diagnostics", "csv"),
+    ("particles", "csv"),
+    ("particles", "tipsy"),
+];
 
 pub fn is_result(name: &str) -> bool {
     // Further density maps are density2.dx and so on.
@@ -32,6 +41,7 @@ pub enum Format {
 pub struct Tables {
     format: Format,
     families: Vec<Family>,
+    cloth_meshes: Vec<Arc<Mesh>>,
 }
 
 impl Tables {
@@ -44,7 +54,7 @@ impl Tables {
             tipsy::write(io::sink(), &loaded.particles, &families, 0.0)
                 .map_err(|error| Error::input("--format", error))?;
         }
-        Ok(Self { format, families })
+        Ok(Self { format, families, cloth_meshes: loaded.cloths.iter().map(|cloth| cloth.mesh.clone()).collect() })
     }
 
     /// Writes one table for each system. `suffix` follows each stem, and is empty for the last state.
@@ -58,7 +68,17 @@ impl Tables {
             let number = if number == 1 { String::new() } else { number.to_string() };
             output.write(&format!("density{number}{suffix}.dx"), |out| dx::write(out, map))?;
         }
-        Ok(())
+        self.save_cloths(world, output, suffix).await
+    }
+
+    async fn save_cloths(&self, world: &World, output: &mut Output, suffix: &str) -> Result {
+        if self.cloth_meshes.is_empty() {
+            return Ok(());
+        }
+        let state = world.read_cloths().await?;
+        output.write(&format!("cloths{suffix}.csv"), |out| cloths::write_table(out, state.cloths()))?;
+        let shapes = self.cloth_meshes.iter().zip(state.cloths()).map(|(mesh, (positions, _))| (&**mesh, positions));
+        output.write(&format!("cloths{suffix}.obj"), |out| cloths::write_obj(out, shapes))
     }
 
     async fn save_particles(&self, world: &World, output: &mut Output, suffix: &str) -> Result {

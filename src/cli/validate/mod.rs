@@ -2,6 +2,7 @@
 
 mod bodies;
 mod check;
+mod cloth;
 mod fields;
 mod particles;
 
@@ -71,7 +72,7 @@ impl Validate {
 
     /// Reports on one path, and returns whether it agrees, unless it was left out.
     async fn check_path(&self, name: &str, loaded: &LoadedScene, gpu: Option<&Gpu>) -> Option<bool> {
-        if gpu.is_none() && self.backend.is_none() && !loaded.bodies.is_empty() {
+        if gpu.is_none() && self.backend.is_none() && !(loaded.bodies.is_empty() && loaded.cloths.is_empty()) {
             say(format!("{name}: left out, as it runs particles only"));
             return None;
         }
@@ -103,6 +104,7 @@ async fn check_systems(trial: Trial<'_>) -> Result<Vec<Check>> {
     checks.extend(particles::check(trial).await?);
     checks.extend(bodies::check(trial).await?);
     checks.extend(fields::check(trial).await?);
+    checks.extend(cloth::check(trial).await?);
     Ok(checks)
 }
 

@@ -61,20 +61,25 @@ gpu_tests! {
                 _ => rest[random.random_range(0..rest.len())] + DVec3::Y * if index % 2 == 0 { 0.025 } else { -0.025 },
             };
             let centres: Vec<_> = (0..count).map(&mut centre).collect();
-            let ball = |centre| json!({ "shape": { "sphere": 0.01 }, "motion": "fixed", "position": centre });
-            let bodies: Vec<_> = centres.iter().map(ball).collect();
+            // Each is known by its friction.
+            let ball = |(index, centre): (usize, _)| {
+                json!({ "shape": { "sphere": 0.01 }, "motion": "fixed", "position": centre, "friction": 2 * index * index })
+            };
+            let bodies: Vec<_> = centres.iter().enumerate().map(ball).collect();
             let mut world = start(gpu, json!({ "dt": 1e-5, "gravity": [0, 0, 0], "cloths": [cloth], "bodies": bodies })).await;
             world.step(1).unwrap();
             let buffers = &world.cloths().unwrap().0.buffers;
-            let (drives, contacts) = (gpu.read(&buffers.drives), gpu.read(&buffers.contacts.borrow()));
-            let (drives, contacts, mut touching) = (drives.await.unwrap(), contacts.await.unwrap(), 0);
+            let (rosters, contacts) = (gpu.read(&buffers.rosters), gpu.read(&buffers.contacts.borrow()));
+            let (rosters, contacts, mut touching) = (rosters.await.unwrap(), contacts.await.unwrap(), 0);
             for (vertex, position) in rest.iter().enumerate() {
-                let mut near: Vec<_> = centres.iter().filter(|centre| centre.distance(*position) < 0.03).collect();
-                near.sort_by(|a, b| a.distance(*position).total_cmp(&b.distance(*position)));
-                let found = &contacts[3 * vertex..][..drives[vertex].contact_count as usize];
-                for centre in near.iter().take(3) {
-                    let normal = (*position - **centre).normalize().as_vec3();
-                    assert!(found.iter().any(|it| it.normal.distance(normal) < 1e-3), "vertex {vertex} of {count} misses {centre}");
+                let gap = |ball: &usize| centres[*ball].distance(*position);
+                let mut near: Vec<_> = (0..centres.len()).filter(|ball| gap(ball) < 0.03).collect();
+                near.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+                let found = contacts[vertex..].iter().step_by(rosters.len()).take(rosters[vertex].contact_count as usize);
+                // Of more than three, any may be kept that are as near as the third.
+                for ball in near.iter().filter(|ball| near.get(3).is_none_or(|fourth| gap(ball) < gap(fourth) - 1e-6)) {
+                    let is_found = found.clone().any(|it| it.friction.round() as usize == *ball);
+                    assert!(is_found, "vertex {vertex} misses ball {ball} of {count}");
                     touching += 1;
                 }
             }
@@ -118,7 +123,6 @@ gpu_tests! {
             let state = after(&mut world, 150).await;
             let ball = world.read_bodies().await.unwrap().states[0];
             let gap = state.positions.iter().map(|it| it.distance(ball.position) - 0.12).fold(f64::MAX, f64::min);
-            println!("{mass}: {ball:?} {gap}");
             assert!((-0.3..0.12).contains(&ball.position.y) && ball.velocity.y.abs() < 0.1, "{mass}: {ball:?}");
             assert!((0.0..0.03).contains(&gap), "{mass}: {gap}");
         }

@@ -1,5 +1,8 @@
 mod colliders;
+mod figures;
+mod hardship;
 mod holds;
+mod layers;
 mod material;
 
 use glam::DVec3;
@@ -29,6 +32,16 @@ fn first(count: u32) -> Vec<u32> {
 /// At 60 Hz and under the Earth's gravity, unless the scene says otherwise.
 async fn start(gpu: &Gpu, scene: Value) -> World {
     World::new(&load(with(json!({ "dt": 1.0 / 60.0, "gravity": [0, -G, 0] }), scene)), gpu).await.unwrap()
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn load_with_data(scene: Value) -> crate::scene::LoadedScene {
+    let scene = with(json!({ "version": 1, "dt": 1.0 / 60.0, "gravity": [0, -G, 0] }), scene);
+    let (scene, mut assets) = (crate::scene::Scene::parse(&scene.to_string()).unwrap(), crate::scene::Assets::new());
+    let folder =
+        std::path::PathBuf::from(std::env::var_os("ORBWEFT_DATA").expect("ORBWEFT_DATA names the data folder"));
+    scene.files().into_iter().for_each(|name| assets.insert(name, std::fs::read(folder.join(name)).unwrap()));
+    scene.load(&assets).unwrap()
 }
 
 async fn after(world: &mut World, steps: u32) -> ClothState {
