@@ -34,7 +34,8 @@ impl<'a> Body<'a> {
         for (index, argument) in function.arguments.iter().enumerate() {
             parameters.push(format!("{} a{index}", emitter.type_name(argument.ty)?));
         }
-        let mut code = format!("__forceinline__ {result} {name}({}) {{\n", parameters.join(", "));
+        // Forced inlining comes before any simplifying, and makes large kernels ten times as slow to compile.
+        let mut code = format!("inline {result} {name}({}) {{\n", parameters.join(", "));
         for (handle, local) in function.local_variables.iter() {
             let value = local.init.map_or(Ok("{}".into()), |init| self.value(init))?;
             code += &format!("{} l{} = {value};\n", emitter.type_name(local.ty)?, handle.index());
