@@ -1,15 +1,10 @@
 // Instances of one model, placed straight from the simulation's poses.
 
 import package::lib::quaternion::{compose, rotate, unrotate};
+import package::render::body_pose::{BodyFrame, shown_pose};
 import package::render::stage::{project, shade, stage};
 import package::rigid::body::{Collider, MOVABLE, Pose};
 import package::shapes::shape::{BOX, HULL, MESH, PLANE, SPHERE};
-
-// From the bodies' units to the user's.
-struct BodyFrame {
-    origin: vec3f,
-    length: f32,
-}
 
 // As `shapes::Model` has it.
 struct ModelVertex {
@@ -46,13 +41,9 @@ struct BodyPoint {
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> BodyPoint {
     let collider = colliders[instances[instance].collider];
     let shape = collider.shape;
-    let before = previous_poses[collider.body];
-    let after = poses[collider.body];
-    let nearer = select(after.rotation, -after.rotation, dot(before.rotation, after.rotation) < 0.0);
-    let turn = normalize(mix(before.rotation, nearer, stage.blend));
-    let centre = mix(before.position, after.position, stage.blend);
-    let origin = frame.origin + frame.length * (centre + rotate(turn, shape.position));
-    let rotation = compose(turn, shape.rotation);
+    let pose = shown_pose(frame, previous_poses[collider.body], poses[collider.body]);
+    let origin = pose.position + frame.length * rotate(pose.rotation, shape.position);
+    let rotation = compose(pose.rotation, shape.rotation);
 
     let model = vertices[index];
     var local = frame.length * (model.corner * shape.half + model.normal * shape.radius);

@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::bodies::BodyLayer;
 use super::cloth::Drapery;
 use super::floor::Floor;
+use super::isosurfaces::Isosurfaces;
 use super::stage::Draws;
 use super::{Ray, Shot};
 use crate::gpu::Gpu;
@@ -65,5 +66,6 @@ pub(super) fn all(gpu: &Gpu, world: &World, loaded: &LoadedScene) -> Result<Vec<
         layers.push(BodyLayer::layer(gpu, world, &loaded.bodies)?);
     }
     layers.extend(Drapery::layer(gpu, world, loaded)?);
+    layers.extend(Isosurfaces::layer(gpu, world, loaded)?);
     Ok(layers)
 }

@@ -12,6 +12,7 @@ mod film;
 mod floor;
 mod framing;
 mod image;
+mod isosurfaces;
 mod layer;
 mod pace;
 mod particles;

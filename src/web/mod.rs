@@ -8,6 +8,7 @@ mod bodies;
 mod body_reads;
 mod cloths;
 mod device;
+mod fields;
 mod handle;
 mod joints;
 mod parameters;
