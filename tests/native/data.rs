@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
+use orbweft::formats::Grid;
 use orbweft::scene::{LoadedScene, SetKind, Units};
 use serde_json::json;
 
@@ -50,4 +51,30 @@ fn the_planets_end_at_their_known_places_and_neptune_orbits() {
         let (sin, cos) = (speed / radius * time).sin_cos();
         assert!(off(5, radius * DVec3::new(cos, sin, 0.0)) < 1e-4, "Neptune on {backend}: {:?}", rows[5]);
     }
+}
+
+#[test]
+#[ignore = "needs ORBWEFT_DATA"]
+fn every_grid_has_its_known_lattice_and_sum() {
+    let read = |name| Grid::read(name, &std::fs::read(data(name)).unwrap()).unwrap();
+    let sum = |grid: &Grid| grid.values.iter().map(|value| f64::from(*value)).sum::<f64>();
+    for (name, counts, origin, spacing, known_sum) in [
+        ("test.dx", [2; 3], [20.1, 3.0, -10.0], [1.0; 3], -999_993.999_999),
+        ("test.dx.gz", [2; 3], [20.1, 3.0, -10.0], [1.0; 3], -999_993.999_999),
+        ("1jzv.ccp4", [76, 96, 70], [-12.54048, -2.18095, 57.15188], [0.545238, 0.545238, 0.560313], -296.27327),
+        ("diffusion.dx", [57; 3], [-20.0; 3], [0.7017544; 3], 314_828.1),
+        ("ion-potential.dx", [33; 3], [-12.0; 3], [0.75; 3], 46_240.677),
+        ("ion-potential.dxbin", [33; 3], [-12.0; 3], [0.75; 3], 46_240.677),
+        ("ion-charge.dx", [33; 3], [-12.0; 3], [0.75; 3], 2.370_371),
+    ] {
+        let grid = read(name);
+        assert_eq!(grid.lattice.counts.to_array(), counts, "{name}");
+        assert!(grid.lattice.origin.abs_diff_eq(origin.into(), 1e-5), "{name}: {:?}", grid.lattice);
+        assert!(grid.lattice.basis.abs_diff_eq(DMat3::from_diagonal(spacing.into()), 1e-6), "{name}: {:?}", grid.lattice);
+        assert_near(sum(&grid), known_sum, 3e-7);
+    }
+    let skewed = read("EMD-3001.map");
+    assert_eq!(skewed.lattice.counts.to_array(), [43, 25, 73]);
+    assert_near(skewed.lattice.basis.x_axis.angle_between(skewed.lattice.basis.z_axis).to_degrees(), 94.326, 1e-6);
+    assert_near(sum(&skewed), 41.82456, 1e-6);
 }

@@ -6,8 +6,10 @@ mod cloth;
 mod command;
 mod cpu;
 mod data;
+mod fields;
 mod formats;
 mod generators;
+mod grids;
 mod meshes;
 mod scene;
 

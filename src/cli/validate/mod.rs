@@ -72,12 +72,9 @@ impl Validate {
 
     /// Reports on one path, and returns whether it agrees, unless it was left out.
     async fn check_path(&self, name: &str, loaded: &LoadedScene, gpu: Option<&Gpu>) -> Option<bool> {
-        if gpu.is_none() && self.backend.is_none() && !(loaded.bodies.is_empty() && loaded.cloths.is_empty()) {
+        let needs_gpu = !loaded.bodies.is_empty() || !loaded.cloths.is_empty() || loaded.scene.field_key().is_some();
+        if gpu.is_none() && self.backend.is_none() && needs_gpu {
             say(format!("{name}: left out, as it runs particles only"));
-            return None;
-        }
-        if let (Some(key), None, None) = (loaded.scene.field_key(), gpu, self.backend) {
-            say(format!("{name}: left out, as `{key}` needs a GPU"));
             return None;
         }
         let nbody = loaded.scene.nbody.as_ref();

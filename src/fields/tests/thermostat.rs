@@ -106,6 +106,21 @@ gpu_tests! {
         assert!(memory.abs_diff_eq((dvec3(1.25, 1.25, 2.0) * -0.5).exp(), 0.035), "{memory}");
     }
 
+    async fn brownian_bodies_settle_on_the_ground_and_replays_change_no_bit(gpu) {
+        // So many contacts arrive at once that the device halts, and the steps are replayed.
+        let array = json!({ "count": [20, 1, 20], "spacing": [3, 0, 3] });
+        let balls = json!({ "shape": { "sphere": 0.5 }, "mass": 1, "position": [0, 0.5, 0], "damping": 10, "angularDamping": 10, "array": array });
+        let (thermostat, ground) = (json!({ "kind": "brownian", "kT": 1 }), json!({ "shape": { "plane": [0, 1, 0] }, "motion": "fixed" }));
+        let mut scene = json!({ "dt": 0.01, "gravity": [0, -5, 0], "thermostat": thermostat, "particles": [walkers([0.0; 3], 1.0)] });
+        let mut alone = World::new(&load(scene.clone()), gpu).await.unwrap();
+        scene["bodies"] = json!([balls, ground]);
+        let mut world = World::new(&load(scene), gpu).await.unwrap();
+        [&mut alone, &mut world].into_iter().for_each(|world| world.step(150).unwrap());
+        assert_eq!(world.read_particles().await.unwrap(), alone.read_particles().await.unwrap());
+        let heights = world.read_body_poses().await.unwrap().positions[..400].iter().map(|at| at.y - 0.5).sum::<f64>();
+        assert_near(heights / 400.0, 0.2, 0.3);
+    }
+
     async fn langevin_bodies_share_out_the_heat(gpu) {
         let bodies = tumblers(json!([2, 3, 4]), json!([2, 5, 3]), json!([[2, 0.5, 0], [0.5, 3, 0.2], [0, 0.2, 4]]));
         let forces = json!([{ "acceleration": "-2 * position" }]);
