@@ -87,8 +87,10 @@ fn helix() -> Molecule {
 /// A knobbly ball with a negative pocket, and a positive back.
 fn receptor() -> Molecule {
     let pocket = dvec3(0.0, 11.0, 0.0);
-    let places = [(110, 14.0), (55, 10.0), (20, 6.0), (4, 2.0)].into_iter().flat_map(|(count, radius)| shell(count, radius));
-    let lumpy = places.map(|at| at * (1.0 + 0.12 * (at * dvec3(0.5, 0.37, 0.43) + 1.0).map(f64::sin).element_sum() / 2.0));
+    let places =
+        [(110, 14.0), (55, 10.0), (20, 6.0), (4, 2.0)].into_iter().flat_map(|(count, radius)| shell(count, radius));
+    let lumpy =
+        places.map(|at| at * (1.0 + 0.12 * (at * dvec3(0.5, 0.37, 0.43) + 1.0).map(f64::sin).element_sum() / 2.0));
     let bead = |at: DVec3| (at, if at.distance(pocket) < 13.5 { -0.4 } else { 0.16 * f64::from(at.y < -8.0) });
     Molecule { name: "receptor", radius: 2.6, beads: lumpy.filter(|at| at.distance(pocket) > 10.5).map(bead).collect() }
 }

@@ -40,7 +40,8 @@ fn next_nearby(near: ptr<function, Nearby>) -> bool {
         } else if (*near).tried == select(1u, 8u, is_periodic) {
             return false;
         } else {
-            let image = centre + select(vec3f(), select(space.sides, -space.sides, centre > vec3f()), far_sides((*near).tried));
+            let across = select(space.sides, -space.sides, centre > vec3f());
+            let image = centre + select(vec3f(), across, far_sides((*near).tried));
             search = search_point(image - (*near).radius);
             search.high = image + (*near).radius;
             (*near).tried++;

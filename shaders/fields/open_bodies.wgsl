@@ -46,7 +46,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     if DYNAMICS != NEWTONIAN {
         let link = links[body];
-        let noise = normal_noise(params.seed, progress.step, body, BODY_STREAM) * params.root_kt * sqrt(mass.inverse_mass);
+        let thermal_speed = params.root_kt * sqrt(mass.inverse_mass);
+        let noise = normal_noise(params.seed, progress.step, body, BODY_STREAM) * thermal_speed;
         let spin_noise = normal_noise(params.seed, progress.step, body, SPIN_STREAM) * params.root_kt;
         let axes = compose(rotation, mass.principal);
         let roots = sqrt(mass.inverse_inertia);

@@ -79,7 +79,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
             while count < PARTNERS && next_nearby(&near) {
                 let mount = placed[near.found];
                 let is_wanted = ((params.flags | part.flags | mount.flags) & PUSHED) != 0u;
-                if is_wanted && mount.key == part.key && mount.body != part.body && may_meet(mount, turned, part.bounds) {
+                let is_felt = mount.key == part.key && mount.body != part.body;
+                if is_wanted && is_felt && may_meet(mount, turned, part.bounds) {
                     partners[count] = near.found;
                     count++;
                 }
@@ -102,7 +103,8 @@ fn may_meet(mount: GridMount, turned: Turned, sphere: vec4f) -> bool {
     let reach = sphere.w * sqrt(m[0] * m[0] + m[1] * m[1] + m[2] * m[2]);
     // Where space or the grid repeats, the grid's own faces do not rule a sphere out.
     let repeats = space.sides.x > 0.0 || (mount.flags & PERIODIC) != 0u;
-    return all(abs(offset) <= mount.extent + sphere.w) && (repeats || all(abs(m * offset) <= mount.half_cells * 1.0001 + reach));
+    let is_within_faces = all(abs(m * offset) <= mount.half_cells * 1.0001 + reach);
+    return all(abs(offset) <= mount.extent + sphere.w) && (repeats || is_within_faces);
 }
 
 // Lists the bricks whose threads vote for them, in order, and says how many there are.
@@ -161,7 +163,8 @@ fn interact(lane: u32, stripe: u32, part: AmountPart, turned: Turned, mount: Gri
     }
     if (lane < TORQUE || (lane >= COMPONENTS && lane < TERMS)) && ((params.flags | mount.flags) & PUSHED) != 0u {
         let is_force = lane < TORQUE;
-        add_term(sums_of(mount.carrier, stripe), select(lane - COMPONENTS + TORQUE, lane, is_force), select(term, -term, is_force));
+        let component = select(lane - COMPONENTS + TORQUE, lane, is_force);
+        add_term(sums_of(mount.carrier, stripe), component, select(term, -term, is_force));
     }
 }
 

@@ -31,7 +31,8 @@ fn sample_grid(mount: GridMount, offset: vec3f) -> vec4f {
 }
 
 fn face(corner: u32, strides: vec2u) -> vec4f {
-    return vec4f(values[corner], values[corner + strides.y], values[corner + strides.x], values[corner + strides.x + strides.y]);
+    let far = corner + strides.x;
+    return vec4f(values[corner], values[corner + strides.y], values[far], values[far + strides.y]);
 }
 
 // Differences come first, so that a large constant in the grid costs no more than it must.
@@ -43,7 +44,8 @@ fn trilinear(corner: u32, strides: vec2u, t: vec3f) -> vec4f {
     let line = square.xz + along_y * t.y;
     let slopes_z = mix(along_z.xz, along_z.yw, t.y);
     let along_x = line.y - line.x;
-    return vec4f(along_x, mix(along_y.x, along_y.y, t.x), mix(slopes_z.x, slopes_z.y, t.x), low.x + line.x + along_x * t.x);
+    let value = low.x + line.x + along_x * t.x;
+    return vec4f(along_x, mix(along_y.x, along_y.y, t.x), mix(slopes_z.x, slopes_z.y, t.x), value);
 }
 
 // Catmull-Rom's weights for four nodes, and their derivatives.
@@ -51,7 +53,8 @@ fn spline(t: f32) -> mat2x4f {
     let linear = vec4f(-0.5, 0.0, 0.5, 0.0);
     let square = vec4f(1.0, -2.5, 2.0, -0.5);
     let cube = vec4f(-0.5, 1.5, -1.5, 0.5);
-    return mat2x4f(vec4f(0.0, 1.0, 0.0, 0.0) + t * (linear + t * (square + t * cube)), linear + t * (2.0 * square + 3.0 * t * cube));
+    let weights = vec4f(0.0, 1.0, 0.0, 0.0) + t * (linear + t * (square + t * cube));
+    return mat2x4f(weights, linear + t * (2.0 * square + 3.0 * t * cube));
 }
 
 fn tricubic(corner: u32, strides: vec2u, t: vec3f) -> vec4f {

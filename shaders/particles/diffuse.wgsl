@@ -16,7 +16,8 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> positions: array<vec4f>;
 @group(0) @binding(2) var<storage, read> accelerations: array<vec4f>;
-// In x, Brownian motion has dt / γ, and Langevin the share of the velocity that a step takes. In y, the noise at kT = 1.
+// In x, Brownian motion has dt / γ, and Langevin the share of the velocity that a step takes.
+// In y, the noise at kT = 1.
 @group(0) @binding(3) var<storage, read> responses: array<vec2f>;
 @group(0) @binding(4) var<storage, read_write> velocities: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> next_positions: array<vec4f>;

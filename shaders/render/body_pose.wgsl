@@ -10,6 +10,7 @@ struct BodyFrame {
 }
 
 fn shown_pose(frame: BodyFrame, before: Pose, after: Pose) -> Pose {
-    let rotation = mix(before.rotation, after.rotation * select(1.0, -1.0, dot(before.rotation, after.rotation) < 0.0), stage.blend);
-    return Pose(frame.origin + frame.length * mix(before.position, after.position, stage.blend), normalize(rotation));
+    let nearer = select(after.rotation, -after.rotation, dot(before.rotation, after.rotation) < 0.0);
+    let position = mix(before.position, after.position, stage.blend);
+    return Pose(frame.origin + frame.length * position, normalize(mix(before.rotation, nearer, stage.blend)));
 }

@@ -44,7 +44,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) which: u32
     let model = vertices[index];
     let pose = shown_pose(frame, previous_poses[instance.body], poses[instance.body]);
     let position = pose.position + rotate(pose.rotation, model.position - instance.centre);
-    return IsosurfacePoint(project(position), position, rotate(pose.rotation, model.normal), model.tint, instance.color);
+    let normal = rotate(pose.rotation, model.normal);
+    return IsosurfacePoint(project(position), position, normal, model.tint, instance.color);
 }
 
 @fragment

@@ -24,12 +24,20 @@ fn lumps(point: DVec3, phase: f64) -> f64 {
     (point * DVec3::new(0.31, 0.23, 0.17) + phase).map(f64::sin).element_product() + 0.3
 }
 
+/// A lopsided hill that has all but died away at the edge of its grid, as a screened potential does.
+fn screened(point: DVec3, phase: f64) -> f64 {
+    (1.0 + lumps(point / 2.0, phase)) * (-point.length_squared() / 64.0).exp()
+}
+
 /// Ten kinds of body, scattered and turned at random. No node of a density is empty.
 fn crowd() -> Result<LoadedScene> {
     let (mut assets, mut entries, lattice) = (Assets::new(), Vec::new(), Lattice::centred(UVec3::splat(NODES), 1.0));
     for kind in 0..10 {
-        assets.insert_grid(format!("{kind}.potential"), Grid::from_fn(lattice, |point| lumps(point, kind.into())));
-        assets.insert_grid(format!("{kind}.density"), Grid::from_fn(lattice, |point| lumps(-point, kind.into()) / 1e3));
+        assets.insert_grid(format!("{kind}.potential"), Grid::from_fn(lattice, |point| screened(point, kind.into())));
+        assets.insert_grid(
+            format!("{kind}.density"),
+            Grid::from_fn(lattice, |point| (2.0 + lumps(point, kind.into())) / 1e4),
+        );
         entries.push(format!(
             r#"{{ "mass": 1, "inertia": [80, 100, 120], "damping": 1000, "angularDamping": 1000,
                   "array": {{ "count": [100, 1, 1], "spacing": [1, 1, 1] }},

@@ -32,6 +32,9 @@ pub struct FieldForce {
     pub torque: DVec3,
 }
 
+/// The force on each body that carries a grid, by its slot, and the energy of them all as mass × speed².
+pub(crate) type Measured = (BTreeMap<u32, FieldForce>, f64);
+
 pub(crate) struct Grids {
     /// The bodies that carry a grid.
     pub carriers: Vec<BodyHandle>,
@@ -236,8 +239,8 @@ impl Grids {
         recording.dispatch_workgroups(Collect { count, totals, sums, space }, count);
     }
 
-    /// Each carrier's slot and total, and the energy as mass × speed².
-    pub(super) fn read(&self, gpu: &Gpu) -> impl Future<Output = Result<(Vec<(u32, FieldForce)>, f64)>> + use<> {
+    /// The totals, in the user's units.
+    pub(super) fn read(&self, gpu: &Gpu) -> impl Future<Output = Result<Measured>> + use<> {
         let slots: Vec<u32> = self.carriers.iter().map(|handle| handle.index).collect();
         let (totals, energy, length) = (gpu.read(&self.totals), self.energy, self.frame.length);
         let torque = energy / self.scene_energy;

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 pub use grids::FieldForce;
-pub(crate) use grids::Grids;
+pub(crate) use grids::{Grids, Measured};
 
 use self::bodies::BodyDrives;
 use self::density::DensityCounts;
@@ -33,6 +33,8 @@ pub(crate) struct Fields {
     pub scene: Rc<Scene>,
     pub grids: Rc<Grids>,
     pub maps: Rc<[DensityCounts]>,
+    /// Whether a body has been moved by hand since the forces were worked out.
+    pub is_stale: bool,
     couplings: Rc<Couplings>,
     drives: BodyDrives,
 }
@@ -51,7 +53,14 @@ impl Fields {
         let (scene, couplings) = (Rc::new(loaded.scene.clone()), Rc::new(Couplings::new(gpu, loaded, particles)?));
         let grids = Rc::new(Grids::new(gpu, &scene, bodies, &couplings)?);
         let maps = scene.density_maps.iter().map(|map| DensityCounts::new(gpu, loaded, map)).collect::<Result<_>>()?;
-        Ok(Self { drives: BodyDrives::new(gpu, &scene, bodies, &grids)?, scene, grids, maps, couplings })
+        Ok(Self {
+            drives: BodyDrives::new(gpu, &scene, bodies, &grids)?,
+            scene,
+            grids,
+            maps,
+            couplings,
+            is_stale: false,
+        })
     }
 
     /// Takes up bodies that have been added or removed.
@@ -93,13 +102,13 @@ impl Fields {
         is_steered || is_pushed
     }
 
-    /// The force on each body that carries a grid, by its slot, and the energy of them all. It changes no state.
+    /// Works out the force on every body, and the energy. It changes no state.
     pub fn measure(
         &self,
         gpu: &Gpu,
         bodies: &BodyBuffers,
         particles: (&Particles, Side),
-    ) -> Result<impl Future<Output = Result<(Vec<(u32, FieldForce)>, f64)>> + use<>> {
+    ) -> Result<impl Future<Output = Result<Measured>> + use<>> {
         let mut recording = Recording::default();
         self.grids.place(&mut recording, bodies);
         self.couplings.push(&mut recording, &self.grids, particles, particles::Push::Measure);

@@ -62,7 +62,8 @@ impl<'a> Words<'a> {
     }
 
     fn next(&mut self) -> Option<&'a [u8]> {
-        let is_gap = |byte: &u8| byte.is_ascii_whitespace() || b"\"';\x1a".contains(byte);
+        // The last two bytes make a no-break space.
+        let is_gap = |byte: &u8| byte.is_ascii_whitespace() || b"\"';\x1a\xc2\xa0".contains(byte);
         let mut rest = &self.bytes[self.end..];
         loop {
             rest = &rest[rest.iter().position(|byte| !is_gap(byte))?..];

@@ -147,11 +147,19 @@ pub(super) fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
         return Ok(bytes.into());
     }
     let damaged = |error| Error::input(name, format!("the gzip data is damaged or cut short: {error}"));
+    let too_long = |or| {
+        let limit = MAX_UNPACKED_BYTES >> 20;
+        Err(Error::input(name, format!("{or}expands to more than the limit of {limit} MiB: unpack it first")))
+    };
+    // A whole file ends with its length, and deflate packs by 1032 at most.
+    let claimed = bytes.last_chunk().map_or(0, |last| u64::from(u32::from_le_bytes(*last)));
+    if (MAX_UNPACKED_BYTES + 1..=1032 * bytes.len() as u64).contains(&claimed) {
+        return too_long("is cut short, or ");
+    }
     let (mut decoder, mut unpacked) = (flate2::bufread::MultiGzDecoder::new(bytes), Vec::new());
     decoder.by_ref().take(MAX_UNPACKED_BYTES).read_to_end(&mut unpacked).map_err(damaged)?;
     if decoder.read(&mut [0]).map_err(damaged)? > 0 {
-        let cause = format!("expands to more than the limit of {} MiB: unpack it first", MAX_UNPACKED_BYTES >> 20);
-        return Err(Error::input(name, cause));
+        return too_long("");
     }
     Ok(unpacked.into())
 }

@@ -41,7 +41,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Atom>> {
         let line = line.to_ascii_uppercase();
         let words = words(&line);
         match words.first().map(|record| record.trim_end_matches(|letter: char| letter.is_ascii_digit())) {
-            Some("ATOM" | "HETATM") => {
+            Some(record) if record.ends_with("ATOM") || record.ends_with("HETATM") => {
                 atoms.push(atom(&words).map_err(|cause| {
                     Error::input(format!("{name}, line {}", rows::line_number(text, offset)), cause)
                 })?)
@@ -79,7 +79,13 @@ pub(super) fn read_column(name: &str, bytes: &[u8], column: &str) -> Result<Vec<
 /// Splits at spaces, and where a minus sign has filled the gap between two fixed columns.
 fn words(line: &str) -> Vec<&str> {
     let mut words = Vec::new();
-    for mut word in line.split('#').next().unwrap_or(line).split([' ', '\t', ';']).filter(|word| !word.is_empty()) {
+    for mut word in line
+        .split('#')
+        .next()
+        .unwrap_or(line)
+        .split(|it: char| it.is_whitespace() || it == ';')
+        .filter(|word| !word.is_empty())
+    {
         while let Some(at) = word.as_bytes().windows(2).position(|pair| pair[0].is_ascii_digit() && pair[1] == b'-') {
             words.push(&word[..=at]);
             word = &word[at + 1..];

@@ -51,6 +51,7 @@ impl World {
 
     /// Moves a body at once. To have a kinematic body push and carry others, set its velocity instead.
     pub fn set_body_pose(&mut self, body: BodyHandle, position: DVec3, rotation: DQuat) -> Result<()> {
+        self.fields.iter_mut().for_each(|fields| fields.is_stale = true);
         self.bodies_mut()?.set_pose(body, position, rotation)
     }
 

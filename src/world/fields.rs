@@ -2,12 +2,11 @@
 //!
 //! They tie the particles to the bodies, so in a scene that has them the particles move within the bodies' step.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::World;
 use super::particles::{Reading, at_hand};
-use crate::fields::{FieldForce, Fields, Occasion};
+use crate::fields::{FieldForce, Fields, Measured, Occasion};
 use crate::formats::Grid;
 use crate::gpu::{Gpu, Recording};
 use crate::particles::Side;
@@ -34,7 +33,6 @@ impl World {
             (self.clock, self.body_handles(), self.units.energy(), self.measure_fields());
         async move {
             let (forces, energy) = measured?.await?;
-            let forces: BTreeMap<_, _> = forces.into_iter().collect();
             if let Some((body, _)) = forces.iter().find(|(_, it)| !(it.force + it.torque).is_finite()) {
                 return Err(clock.diverged(format_args!("the force on body {body}")));
             }
@@ -65,8 +63,7 @@ impl World {
         self.fields.as_ref()
     }
 
-    /// Each carrier's slot and force, and the energy as mass × speed².
-    pub(super) fn measure_fields(&self) -> Result<Reading<(Vec<(u32, FieldForce)>, f64)>> {
+    pub(super) fn measure_fields(&self) -> Result<Reading<Measured>> {
         let Some((fields, (particles, side))) = self.fields.clone().zip(self.particle_buffers()) else {
             return Ok(at_hand(Default::default()));
         };

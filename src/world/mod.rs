@@ -111,6 +111,9 @@ impl World {
 
     /// Advances by `steps` time steps.
     pub fn step(&mut self, steps: u32) -> Result<()> {
+        if self.fields.as_mut().is_some_and(|fields| std::mem::take(&mut fields.is_stale)) {
+            self.refresh_fields()?;
+        }
         self.particles.step_on_cpu(steps, self.device.as_ref().map(|device| &device.gpu), self.clock)?;
         if let Some(Device { gpu, steps: programs }) = &self.device {
             gpu.run(programs.iter().cycle().skip(self.clock.side()).take(steps as usize))?;

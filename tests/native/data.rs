@@ -70,7 +70,11 @@ fn every_grid_has_its_known_lattice_and_sum() {
         let grid = read(name);
         assert_eq!(grid.lattice.counts.to_array(), counts, "{name}");
         assert!(grid.lattice.origin.abs_diff_eq(origin.into(), 1e-5), "{name}: {:?}", grid.lattice);
-        assert!(grid.lattice.basis.abs_diff_eq(DMat3::from_diagonal(spacing.into()), 1e-6), "{name}: {:?}", grid.lattice);
+        assert!(
+            grid.lattice.basis.abs_diff_eq(DMat3::from_diagonal(spacing.into()), 1e-6),
+            "{name}: {:?}",
+            grid.lattice
+        );
         assert_near(sum(&grid), known_sum, 3e-7);
     }
     let skewed = read("EMD-3001.map");

@@ -18,26 +18,62 @@ fn what_cannot_work_is_refused_by_name() {
     let charge = carrier(json!({ "key": "charge", "potential": grid }));
     let (brownian, lone) = (json!({ "kind": "brownian", "kT": 1 }), json!([{ "points": [{}] }]));
     for (keys, parts) in [
-        (json!({ "bodies": carrier(json!({ "key": "q", "density": grid })) }), ["bodies[0].fields[0]", "no potential has the key `q`"]),
-        (json!({ "bodies": charge, "particles": [{ "points": [{}], "couples": { "chrage": 1 } }] }), ["particles[0].couples", "nearest is `charge`"]),
-        (json!({ "bodies": charge, "particles": [{ "points": [{}], "couples": { "charge": "q" } }] }), ["couples.charge", "no file"]),
-        (json!({ "bodies": charge, "particles": [{ "points": [{ "mass": 0 }], "couples": { "charge": 1 } }] }), ["particle 1", "needs a mass"]),
+        (
+            json!({ "bodies": carrier(json!({ "key": "q", "density": grid })) }),
+            ["bodies[0].fields[0]", "no potential has the key `q`"],
+        ),
+        (
+            json!({ "bodies": charge, "particles": [{ "points": [{}], "couples": { "chrage": 1 } }] }),
+            ["particles[0].couples", "nearest is `charge`"],
+        ),
+        (
+            json!({ "bodies": charge, "particles": [{ "points": [{}], "couples": { "charge": "q" } }] }),
+            ["couples.charge", "no file"],
+        ),
+        (
+            json!({ "bodies": charge, "particles": [{ "points": [{ "mass": 0 }], "couples": { "charge": 1 } }] }),
+            ["particle 1", "needs a mass"],
+        ),
         (json!({ "bodies": carrier(json!({ "potential": grid, "density": grid })) }), ["fields[0]", "exactly one"]),
-        (json!({ "bodies": carrier(json!({ "density": grid, "periodic": true })) }), ["periodic", "cannot go with `density`"]),
-        (json!({ "bodies": carrier(json!({ "potential": { "counts": [2, 2, 2], "values": [1] } })) }), ["potential", "1 values"]),
+        (
+            json!({ "bodies": carrier(json!({ "density": grid, "periodic": true })) }),
+            ["periodic", "cannot go with `density`"],
+        ),
+        (
+            json!({ "bodies": carrier(json!({ "potential": { "counts": [2, 2, 2], "values": [1] } })) }),
+            ["potential", "1 values"],
+        ),
         (json!({ "bodies": charge, "periodicBox": [2, 9, 9] }), ["fields[0]", "more than the `periodicBox`"]),
-        (json!({ "bodies": carrier(json!({ "potential": grid, "periodic": true })), "periodicBox": [6, 12, 9] }), ["fields[0]", "whole number"]),
-        (json!({ "bodies": [{ "shape": { "sphere": 1 } }], "periodicBox": [9, 9, 9] }), ["bodies[0].shape", "no periodic images"]),
+        (
+            json!({ "bodies": carrier(json!({ "potential": grid, "periodic": true })), "periodicBox": [6, 12, 9] }),
+            ["fields[0]", "whole number"],
+        ),
+        (
+            json!({ "bodies": [{ "shape": { "sphere": 1 } }], "periodicBox": [9, 9, 9] }),
+            ["bodies[0].shape", "no periodic images"],
+        ),
         (json!({ "nbody": {}, "periodicBox": [9, 9, 9] }), ["periodicBox", "`nbody`"]),
         (json!({ "thermostat": brownian, "particles": lone }), ["particles[0].damping", "must be positive"]),
-        (json!({ "thermostat": brownian, "bodies": [{ "shape": { "sphere": 1 }, "damping": 1 }] }), ["angularDamping", "must be positive"]),
-        (json!({ "bodies": [{ "shape": { "sphere": 1 }, "damping": [1, 2, 3] }] }), ["bodies[0].damping", "needs a `thermostat`"]),
+        (
+            json!({ "thermostat": brownian, "bodies": [{ "shape": { "sphere": 1 }, "damping": 1 }] }),
+            ["angularDamping", "must be positive"],
+        ),
+        (
+            json!({ "bodies": [{ "shape": { "sphere": 1 }, "damping": [1, 2, 3] }] }),
+            ["bodies[0].damping", "needs a `thermostat`"],
+        ),
         (json!({ "thermostat": { "kind": "langevin", "temperature": 300 } }), ["thermostat.temperature", "molecular"]),
         (json!({ "thermostat": brownian, "nbody": { "integrator": "euler" } }), ["nbody.integrator", "only leapfrog"]),
-        (json!({ "particles": lone, "densityMaps": [{ "size": [1e4, 1e4, 1e4], "spacing": 1 }] }), ["densityMaps[0]", "limit"]),
+        (
+            json!({ "particles": lone, "densityMaps": [{ "size": [1e4, 1e4, 1e4], "spacing": 1 }] }),
+            ["densityMaps[0]", "limit"],
+        ),
         (json!({ "forces": [{ "acceleration": "-postion" }] }), ["forces[0].acceleration", "`-▶postion`"]),
     ] {
-        assert_mentions(Scene::parse(&document(keys)).and_then(|scene| scene.load(&Assets::new())).unwrap_err(), &parts);
+        assert_mentions(
+            Scene::parse(&document(keys)).and_then(|scene| scene.load(&Assets::new())).unwrap_err(),
+            &parts,
+        );
     }
 }
 

@@ -32,7 +32,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn binary_dx(kind: &str, values: impl Iterator<Item = u8>) -> Vec<u8> {
-    let header = DX[..DX.find("1.5 2 3").unwrap()].replace("double", kind).replace("data follows", "binary data follows");
+    let header =
+        DX[..DX.find("1.5 2 3").unwrap()].replace("double", kind).replace("data follows", "binary data follows");
     header.bytes().chain(values).chain(*b"\nattribute \"dep\" string \"positions\"\n").collect()
 }
 
@@ -50,7 +51,7 @@ fn dx_reads_the_same_however_it_was_written() {
     let mut written = Vec::new();
     dx::write(&mut written, &grid()).unwrap();
     let texts = [
-        DX.to_uppercase(),
+        DX.to_uppercase().replace(' ', "\u{a0}"),
         DX.replace("double", "\"float\"").replace('\n', "\r\n"),
         DX.replace('\n', "\r").replace(' ', "\t"),
         format!("\u{feff}The origin of a potential\n\n# counts 9 9 9\n{}", DX.replace("3\n4", "3 # a row\n\n4")),
@@ -81,7 +82,10 @@ fn a_bad_dx_file_is_refused_at_its_line() {
         let message = Grid::read("a.dx", DX.replacen(from, to, 1).as_bytes()).unwrap_err();
         assert_mentions(message, &["a.dx", parts[0], parts[1]]);
     }
-    assert_mentions(Grid::read("a.dx", &binary_dx("double", [0; 56].into_iter())).unwrap_err(), &["past the header's 6"]);
+    assert_mentions(
+        Grid::read("a.dx", &binary_dx("double", [0; 56].into_iter())).unwrap_err(),
+        &["past the header's 6"],
+    );
     assert_mentions(Grid::read("a.dx.gz", &gzip(DX.as_bytes())[..60]).unwrap_err(), &["a.dx.gz", "cut short"]);
 }
 
@@ -104,15 +108,21 @@ fn mrc_reads_in_either_byte_order_with_its_axes_and_angles() {
 fn pqr_reads_with_and_without_chains_and_gaps() {
     let text = "REMARK 1 made up
 ATOM      1  CA  ALA A   1      1.000   2.000   3.000  0.2500 1.9000
-atom 2 1HB ALA 1 -100.123-200.456 3e0 -0.5 1 H
+atom\u{a0}2 1HB ALA 1 -100.123-200.456 3e0 -0.5 1 H
 HETATM10003 CA    CA   501       0,5   0.000   0.000  2.0000 1.7000
 ENDMDL
 ATOM      1  CA  ALA A   1      9.000   2.000   3.000  0.2500 1.9000";
     let atoms = pqr::read("a.pqr", text.as_bytes()).unwrap();
     let found: Vec<_> = atoms.iter().map(|atom| (atom.position.to_array(), atom.charge, atom.mass)).collect();
-    assert_eq!(found, [([1.0, 2.0, 3.0], 0.25, 12.011), ([-100.123, -200.456, 3.0], -0.5, 1.008), ([0.5, 0.0, 0.0], 2.0, 40.078)]);
+    assert_eq!(
+        found,
+        [([1.0, 2.0, 3.0], 0.25, 12.011), ([-100.123, -200.456, 3.0], -0.5, 1.008), ([0.5, 0.0, 0.0], 2.0, 40.078)]
+    );
     for (from, to, cause) in [(" 1.9000", "", "truncated"), ("0.2500", "nan", "the charge is")] {
-        assert_mentions(pqr::read("a.pqr", text.replacen(from, to, 1).as_bytes()).unwrap_err(), &["a.pqr, line 2", cause]);
+        assert_mentions(
+            pqr::read("a.pqr", text.replacen(from, to, 1).as_bytes()).unwrap_err(),
+            &["a.pqr, line 2", cause],
+        );
     }
 }
 

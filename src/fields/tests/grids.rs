@@ -78,6 +78,18 @@ gpu_tests! {
         assert!(error([found.force, found.torque], slopes) < 1e-3, "{found:?} against {slopes:?}");
     }
 
+    async fn a_body_that_is_moved_by_hand_feels_its_new_place(gpu) {
+        let mut loaded = load(json!({ "dt": 0.1, "bodies": molecules(2, 0.3, "linear") }));
+        let mut moved = World::new(&loaded, gpu).await.unwrap();
+        let state = &mut loaded.bodies[0].state;
+        state.position += DVec3::X;
+        moved.set_body_pose(moved.body_handles()[0], state.position, state.rotation).unwrap();
+        let mut placed = World::new(&loaded, gpu).await.unwrap();
+        [&mut moved, &mut placed].into_iter().for_each(|world| world.step(1).unwrap());
+        let velocities = async |world: World| world.read_bodies().await.unwrap().states.into_iter().map(|it| it.velocity);
+        assert!(error(velocities(moved).await, velocities(placed).await) < 1e-5);
+    }
+
     async fn an_isolated_system_keeps_its_momenta_and_energy(gpu) {
         let mut bodies = molecules(2, 0.3, "cubic");
         (bodies[0]["velocity"], bodies[1]["angularVelocity"]) = (json!([0.1, 0, 0.05]), json!([0.3, -0.2, 0.1]));

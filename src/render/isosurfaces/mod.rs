@@ -103,7 +103,11 @@ fn surfaces(kind: &BodyKind) -> impl Iterator<Item = (Look, &Arc<Grid>, &str)> {
             _ => return None,
         };
         let potentials = potentials(kind, key).map(|(sampled, scale)| (Arc::as_ptr(&sampled.grid), scale)).collect();
-        level.is_finite().then(|| (Look { grid: Arc::as_ptr(grid), level, color_range, potentials }, grid, key.as_str()))
+        level.is_finite().then_some((
+            Look { grid: Arc::as_ptr(grid), level, color_range, potentials },
+            grid,
+            key.as_str(),
+        ))
     })
 }
 
@@ -117,7 +121,8 @@ fn potentials<'a>(kind: &'a BodyKind, key: &str) -> impl Iterator<Item = (&'a cr
 impl Batch {
     fn new(gpu: &Gpu, kind: &Arc<BodyKind>, look: Look, grid: &Arc<Grid>, key: &str) -> Result<Self> {
         let Net { positions, normals, indices } = Net::of(grid, look.level);
-        let felt = |position| potentials(kind, key).map(|(sampled, scale)| interpolate(sampled, position).0 * scale).sum();
+        let felt =
+            |position| potentials(kind, key).map(|(sampled, scale)| interpolate(sampled, position).0 * scale).sum();
         let values: Vec<f64> = positions.iter().copied().map(felt).collect();
         let typical = (values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64).sqrt();
         let range = look.color_range.unwrap_or(2.0 * typical).max(f64::MIN_POSITIVE);
@@ -131,7 +136,8 @@ impl Batch {
             look,
             _kind: kind.clone(),
             reach: positions.iter().map(|position| position.length()).fold(0.0, f64::max),
-            vertices: gpu.upload("vertices", &positions.iter().zip(normals).zip(values).map(vertex).collect::<Vec<_>>())?,
+            vertices: gpu
+                .upload("vertices", &positions.iter().zip(normals).zip(values).map(vertex).collect::<Vec<_>>())?,
             indices: gpu.upload("indices", &indices)?,
             instances: gpu.buffer("drawn surfaces", 0)?,
         })
@@ -152,7 +158,8 @@ impl Layer for Isosurfaces {
         for Batch { vertices, indices, instances, .. } in self.batches.iter().filter(|batch| batch.indices.len() > 0) {
             let all = Geometry::new(indices.len() as u32, instances.len() as u32);
             let triangles = Geometry { indices: Some(indices.clone()), two_sided: true, ..all };
-            draws.add(render::Isosurfaces { frame: &self.frame, vertices, instances, previous_poses, poses }, triangles);
+            draws
+                .add(render::Isosurfaces { frame: &self.frame, vertices, instances, previous_poses, poses }, triangles);
         }
         Ok(())
     }

@@ -80,7 +80,8 @@ mod tests {
             let lattice = Lattice { counts: UVec3::splat(29), origin: basis * DVec3::splat(-14.0), basis };
             let net = Net::of(&Arc::new(Grid::from_fn(lattice, DVec3::length_squared)), 1.0);
             assert!(net.positions.iter().zip(&net.normals).all(|(position, normal)| position.distance(*normal) < 1e-3));
-            let corners = net.indices.chunks(3).map(|face| [0, 1, 2].map(|corner| net.positions[face[corner] as usize]));
+            let corners =
+                net.indices.chunks(3).map(|face| [0, 1, 2].map(|corner| net.positions[face[corner] as usize]));
             let volume: f64 = corners.map(|[a, b, c]| a.cross(b).dot(c) / 6.0).sum();
             assert!((volume / 4.188_79 - 1.0).abs() < 0.01, "{volume}");
         }
