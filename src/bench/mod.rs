@@ -5,6 +5,7 @@ mod cpu;
 mod drawing;
 mod fields;
 mod nbody;
+mod primitives;
 mod rigid;
 mod timing;
 
@@ -30,7 +31,7 @@ type Running<'a> = Pin<Box<dyn Future<Output = Result<Outcome>> + 'a>>;
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [nbody::CASES, rigid::CASES, cloth::CASES, fields::CASES, drawing::CASES].into_iter().flatten()
+    [nbody::CASES, rigid::CASES, cloth::CASES, fields::CASES, drawing::CASES, primitives::CASES].into_iter().flatten()
 }
 
 impl Case {

@@ -68,7 +68,8 @@ impl Arguments {
 pub(super) struct Dispatch {
     pub shader: &'static Shader,
     pub arguments: Arguments,
-    pub grid: Grid,
+    /// Workgroups a row, and rows.
+    pub grid: [u32; 2],
 }
 
 /// Dispatches with equal keys share a compiled kernel.
@@ -91,12 +92,6 @@ impl Dispatch {
     pub fn overrides(&self) -> Vec<(&'static str, f64)> {
         self.shader.overrides.iter().copied().zip(self.arguments.overrides.iter().copied()).collect()
     }
-}
-
-pub(super) enum Grid {
-    Fixed([u32; 2]),
-    /// Three workgroup counts, at this byte offset.
-    Indirect(Rc<Memory>, u64),
 }
 
 pub(super) enum Command {
@@ -137,13 +132,8 @@ impl Recording {
     pub fn dispatch_workgroups<K: Kernel>(&mut self, kernel: K, workgroups: u32) {
         if workgroups > 0 {
             let row = THREADS_PER_ROW / K::SHADER.workgroup_size;
-            self.push(kernel, Grid::Fixed([workgroups.min(row), workgroups.div_ceil(row)]));
+            self.push(kernel, [workgroups.min(row), workgroups.div_ceil(row)]);
         }
-    }
-
-    /// Runs as many workgroups as `counts[first..first + 3]` holds when the command is reached.
-    pub fn dispatch_indirect<K: Kernel>(&mut self, kernel: K, counts: &Buffer<u32>, first: usize) {
-        self.push(kernel, Grid::Indirect(counts.memory().clone(), counts.bytes_of(first..first + 3).start));
     }
 
     /// Copies `items` of one buffer into another, from its item `first` on.
@@ -178,7 +168,7 @@ impl Recording {
         })
     }
 
-    fn push<K: Kernel>(&mut self, kernel: K, grid: Grid) {
+    fn push<K: Kernel>(&mut self, kernel: K, grid: [u32; 2]) {
         let mut arguments = Arguments::default();
         kernel.bind(&mut arguments);
         self.commands.push(Command::Dispatch(Dispatch { shader: K::SHADER, arguments, grid }));

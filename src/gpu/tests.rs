@@ -24,19 +24,20 @@ gpu_tests! {
         assert_eq!(gpu.read(&from).await.unwrap(), [0; 4]);
     }
 
-    async fn an_indirect_dispatch_takes_its_size_from_the_device(gpu) {
+    async fn a_dispatch_longer_than_a_row_reaches_every_item(gpu) {
         use glam::Vec4;
-        let ones = gpu.upload("vectors", &[Vec4::ONE; 1000]).unwrap();
-        let (velocities, moved) = (gpu.buffer("vectors", 1000).unwrap(), gpu.buffer("vectors", 1000).unwrap());
+        const COUNT: usize = crate::shaders::particles::Drift::THREADS_PER_ROW as usize + 5;
+        let ones = gpu.upload("vectors", &vec![Vec4::ONE; COUNT]).unwrap();
+        let (velocities, moved) = (gpu.buffer("vectors", COUNT).unwrap(), gpu.buffer("vectors", COUNT).unwrap());
         let drift = crate::shaders::particles::Drift {
-            count: 1000, dt: 1.0, kick: 1.0, damp_after: 0, progress: &gpu.buffer("step counters", 1).unwrap(),
+            count: COUNT as u32, dt: 1.0, kick: 1.0, damp_after: 0,
             positions: &ones, accelerations: &ones, velocities: &velocities, next_positions: &moved,
-            remainders: &gpu.buffer("remainders", 1000).unwrap(),
+            remainders: &gpu.buffer("remainders", COUNT).unwrap(), progress: &gpu.buffer("step counters", 1).unwrap(),
         };
         let mut recording = Recording::default();
-        recording.dispatch_indirect(drift, &gpu.upload("counts", &[9, 2, 1, 1]).unwrap(), 1);
+        recording.dispatch(drift, COUNT as u32);
         gpu.run_once(recording).unwrap();
-        assert_eq!(gpu.read(&moved).await.unwrap().iter().filter(|position| position.x == 2.0).count(), 512);
+        assert!(gpu.read(&moved).await.unwrap().iter().all(|position| position.x == 2.0));
     }
 
     async fn a_buffer_past_the_limit_is_refused_by_name(gpu) {
@@ -56,7 +57,7 @@ gpu_tests! {
         let Some(webgpu) = gpu.webgpu() else { continue };
         for &shader in crate::shaders::KERNELS.iter().filter(|shader| shader.source(gpu.info().subgroups).is_ok()) {
             let arguments = Arguments { overrides: vec![1.0; shader.overrides.len()], ..Default::default() };
-            let dispatch = recording::Dispatch { shader, arguments, grid: recording::Grid::Fixed([1, 1]) };
+            let dispatch = recording::Dispatch { shader, arguments, grid: [1, 1] };
             gpu.checked(|| webgpu.pipeline(&dispatch)).await.unwrap_or_else(|error| panic!("{}: {error}", shader.name));
         }
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Cuda, compiler, emit};
 use crate::Result;
 use crate::gpu::Recording;
-use crate::gpu::recording::{Command, Dispatch, Grid, KernelKey};
+use crate::gpu::recording::{Command, Dispatch};
 
 /// An empty recording has no graph.
 pub(super) struct Graph(Option<CudaGraph>);
@@ -24,12 +24,6 @@ pub(super) struct Loaded {
     function: CudaFunction,
     /// The binding behind each of the function's parameters.
     slots: Vec<u32>,
-    /// How many workgroups the device runs at once.
-    resident_workgroups: u32,
-}
-
-fn key(dispatch: &Dispatch) -> (KernelKey, bool) {
-    (dispatch.key(), matches!(dispatch.grid, Grid::Indirect(..)))
 }
 
 impl Cuda {
@@ -47,19 +41,16 @@ impl Cuda {
     fn load_kernels(&self, recording: &Recording) -> Result<()> {
         let mut kernels = self.kernels.borrow_mut();
         let missing: BTreeMap<_, _> = (recording.dispatches())
-            .filter(|dispatch| !kernels.contains_key(&key(dispatch)))
-            .map(|dispatch| (key(dispatch), (dispatch.shader, dispatch.overrides())))
+            .filter(|dispatch| !kernels.contains_key(&dispatch.key()))
+            .map(|dispatch| (dispatch.key(), (dispatch.shader, dispatch.overrides())))
             .collect();
         let (context, subgroups) = (self.stream.context(), self.info.subgroups);
         let capability = context.compute_capability()?;
-        let processors = context.attribute(super::PROCESSOR_COUNT)? as u32;
         let loaded = missing.into_par_iter().map(|(key, (shader, overrides))| {
-            let translation =
-                emit::translate(shader.name, &Dispatch::source(shader, &key.0, subgroups)?, &overrides, key.1)?;
+            let translation = emit::translate(shader.name, &Dispatch::source(shader, &key, subgroups)?, &overrides)?;
             let binary = compiler::compile(shader.name, &translation.source, capability)?;
             let function = context.load_module(Ptx::from_binary(binary))?.load_function(shader.name)?;
-            let each = function.occupancy_max_active_blocks_per_multiprocessor(shader.workgroup_size, 0, None)?;
-            Ok((key, Loaded { function, slots: translation.slots, resident_workgroups: each * processors }))
+            Ok((key, Loaded { function, slots: translation.slots }))
         });
         kernels.extend(loaded.collect::<Result<Vec<_>>>()?);
         Ok(())
@@ -87,19 +78,13 @@ impl Cuda {
 
     fn launch(&self, dispatch: &Dispatch) -> Result<()> {
         let kernels = self.kernels.borrow();
-        let kernel = &kernels[&key(dispatch)];
+        let kernel = &kernels[&dispatch.key()];
         let argument = |slot: &u32| match dispatch.arguments.buffers.iter().find(|(bound, _)| bound == slot) {
             Some((_, memory)) => self.address(memory).to_ne_bytes().to_vec(),
             None => dispatch.arguments.params.clone(),
         };
         let mut arguments: Vec<_> = kernel.slots.iter().map(argument).collect();
-        let [x, y] = match &dispatch.grid {
-            Grid::Fixed(grid) => *grid,
-            Grid::Indirect(counts, offset) => {
-                arguments.push((self.address(counts) + offset).to_ne_bytes().to_vec());
-                [kernel.resident_workgroups, 1]
-            }
-        };
+        let [x, y] = dispatch.grid;
         let mut pointers: Vec<_> = arguments.iter_mut().map(|bytes| bytes.as_mut_ptr().cast()).collect();
         let (function, block) = (kernel.function.cu_function(), (dispatch.shader.workgroup_size, 1, 1));
         // SAFETY: the arguments are those that the translation declared, in its order, and the driver copies them.

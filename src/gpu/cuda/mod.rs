@@ -75,8 +75,7 @@ struct Cuda {
     waiter: Waiter,
     stream: Arc<CudaStream>,
     info: DeviceInfo,
-    /// The flag tells a kernel for indirect dispatch from its plain twin.
-    kernels: RefCell<BTreeMap<(KernelKey, bool), graph::Loaded>>,
+    kernels: RefCell<BTreeMap<KernelKey, graph::Loaded>>,
     staging: StagingRing<PinnedHostSlice<u8>>,
 }
 

@@ -87,7 +87,7 @@ fn identify(info: DeviceInfo, device: &wgpu::Device) -> DeviceInfo {
 #[cfg(not(target_family = "wasm"))]
 async fn adapters() -> Result<(wgpu::Instance, Vec<wgpu::Adapter>)> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    // Checking each indirect dispatch costs another dispatch, and ours come from our own kernels.
+    // The build has validated every shader, so debug builds need no validation layers.
     descriptor.flags = wgpu::InstanceFlags::empty();
     let instance = wgpu::Instance::new(descriptor.with_env());
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::PRIMARY).await;

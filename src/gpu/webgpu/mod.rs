@@ -68,7 +68,7 @@ impl Engine for WebGpu {
     }
 
     fn allocate(&self, label: &str, bytes: u64) -> Result<Box<dyn Any>> {
-        let bound = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT;
+        let bound = BufferUsages::STORAGE | BufferUsages::UNIFORM;
         let drawn = BufferUsages::VERTEX | BufferUsages::INDEX;
         let copied = BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Ok(Box::new(self.create_buffer(label, bytes, bound | drawn | copied)))

@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 
 use super::{OwnedBuffer, WebGpu, raw};
 use crate::Result;
-use crate::gpu::recording::{Command, Dispatch, Grid};
+use crate::gpu::recording::{Command, Dispatch};
 use crate::gpu::{Program, Recording};
 
 /// The GPU starts on a long run of steps while the rest is still being encoded.
@@ -87,10 +87,7 @@ impl WebGpu {
                         let pass = submission.pass(self);
                         pass.set_pipeline(pipeline);
                         pass.set_bind_group(0, group, &[]);
-                        match &dispatch.grid {
-                            Grid::Fixed([x, y]) => pass.dispatch_workgroups(*x, *y, 1),
-                            Grid::Indirect(counts, offset) => pass.dispatch_workgroups_indirect(raw(counts), *offset),
-                        }
+                        pass.dispatch_workgroups(dispatch.grid[0], dispatch.grid[1], 1);
                     }
                     Command::Copy { from, bytes, to, offset } => {
                         let size = bytes.end - bytes.start;

@@ -17,14 +17,14 @@ const PRELUDE: &str = include_str!("prelude.cuh");
 
 pub(super) struct Translation {
     pub source: String,
-    /// The binding behind each of the kernel's parameters. An indirect kernel's workgroup counts follow them.
+    /// The binding behind each of the kernel's parameters.
     pub slots: Vec<u32>,
 }
 
 /// Some C++, or the name of a construct that has no translation.
 type Emitted<T = String> = Result<T, String>;
 
-pub(super) fn translate(name: &str, wgsl: &str, overrides: &[(&str, f64)], indirect: bool) -> Result<Translation> {
+pub(super) fn translate(name: &str, wgsl: &str, overrides: &[(&str, f64)]) -> Result<Translation> {
     let invalid = |cause: String| Error::device(format!("the kernel {name} is invalid: {cause}"));
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| invalid(error.emit_to_string(wgsl)))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SUBGROUP)
@@ -33,7 +33,7 @@ pub(super) fn translate(name: &str, wgsl: &str, overrides: &[(&str, f64)], indir
     let constants = overrides.iter().map(|(name, value)| (name.to_string(), *value)).collect();
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &constants)
         .map_err(|error| invalid(error.to_string()))?;
-    Emitter { module: &module, info: &info }.kernel(name, indirect).map_err(|construct| {
+    Emitter { module: &module, info: &info }.kernel(name).map_err(|construct| {
         Error::device(format!("the kernel {name} uses {construct}, which has no translation to CUDA"))
     })
 }
@@ -56,10 +56,10 @@ struct Globals {
 }
 
 impl Emitter<'_> {
-    fn kernel(self, name: &str, indirect: bool) -> Emitted<Translation> {
+    fn kernel(self, name: &str) -> Emitted<Translation> {
         let entry = &self.module.entry_points[0];
         let size = entry.workgroup_size[0];
-        let Globals { shared, mut zeroing, fields, mut parameters, initialisers, slots } = self.globals()?;
+        let Globals { shared, mut zeroing, fields, parameters, initialisers, slots } = self.globals()?;
         if !zeroing.is_empty() {
             zeroing += "__syncthreads();\n";
         }
@@ -72,21 +72,11 @@ impl Emitter<'_> {
         let arguments = entry.function.arguments.iter().map(|argument| self.built_in(&argument.binding, argument.ty));
         let arguments = arguments.collect::<Emitted<Vec<_>>>()?.join(", ");
 
-        let run = format!("{zeroing}Kernel{{{}}}.run({arguments});", initialisers.join(", "));
-        let main = if indirect {
-            // A graph's launch sizes are fixed, so a device-filling launch loops over the workgroups.
-            parameters.push("const vec<u32, 3>* counts".into());
-            format!(
-                "const vec<u32, 3> groups = *counts;
-                 for (u32 i = blockIdx.x; i < groups[0] * groups[1] * groups[2]; i += gridDim.x) {{
-                     const vec<u32, 3> group{{i % groups[0], i / groups[0] % groups[1], i / groups[0] / groups[1]}};
-                     {run}
-                     __syncthreads();
-                 }}"
-            )
-        } else {
-            format!("const vec<u32, 3> groups{{gridDim.x, gridDim.y, 1}}, group{{blockIdx.x, blockIdx.y, 0}};\n{run}")
-        };
+        let main = format!(
+            "const vec<u32, 3> groups{{gridDim.x, gridDim.y, 1}}, group{{blockIdx.x, blockIdx.y, 0}};
+             {zeroing}Kernel{{{}}}.run({arguments});",
+            initialisers.join(", ")
+        );
         let source = format!(
             "#define WORKGROUP_SIZE {size}u\n{PRELUDE}\n{structs}{shared}struct Kernel {{\n{fields}{methods}}};
              extern \"C\" __global__ void __launch_bounds__({size}) {name}({parameters}) {{\n{main}\n}}\n",
@@ -174,7 +164,7 @@ mod tests {
     fn a_construct_without_a_translation_is_named() {
         let wgsl = "@group(0) @binding(0) var<storage, read_write> a: array<u32>;
                     @compute @workgroup_size(32) fn main() { a[0] = arrayLength(&a); }";
-        let message = super::translate("lengths", wgsl, &[], false).err().unwrap().to_string();
+        let message = super::translate("lengths", wgsl, &[]).err().unwrap().to_string();
         assert!(message.contains("lengths") && message.contains("ArrayLength"), "{message}");
     }
 }
