@@ -66,9 +66,10 @@ pub(super) fn substeps_for(loaded: &LoadedScene) -> u32 {
     let solids =
         sample.map(|body| &body.kind).filter(|kind| kind.body.motion == Motion::Dynamic && !kind.parts.is_empty());
     let mut reaches: Vec<_> = solids.map(|kind| kind.reach()).collect();
-    reaches.sort_by(f64::total_cmp);
+    let middle = reaches.len() / 2;
+    let typical = (!reaches.is_empty()).then(|| *reaches.select_nth_unstable_by(middle, f64::total_cmp).1);
     let fall = loaded.scene.gravity.length() * loaded.scene.dt.powi(2);
-    let wanted = reaches.get(reaches.len() / 2).map_or(0.0, |reach| 39.0 * (fall / reach).sqrt());
+    let wanted = typical.map_or(0.0, |reach| 39.0 * (fall / reach).sqrt());
     (wanted.ceil() as u32).clamp(4, 16)
 }
 

@@ -30,6 +30,7 @@ fn solids() -> [(Value, f64); 5] {
 }
 
 gpu_tests! {
+    #[cfg(not(target_family = "wasm"))]
     async fn every_solid_comes_to_rest_on_every_floor(gpu) {
         let size = dvec3(30.0, 2.0, 8.0);
         let slab = |shape| json!({ "shape": shape, "position": [5, -1, 0], "motion": "fixed" });
@@ -83,6 +84,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_box_holds_on_a_gentle_slope_and_slides_down_a_steep_one(gpu) {
         // The geometric mean is 0.5, whose angle is 26.6°.
         for degrees in [25f64, 30.0, 40.0] {
@@ -105,6 +107,7 @@ gpu_tests! {
         );
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn balls_and_boxes_bounce_to_e_squared_of_their_height(gpu) {
         let cases: Vec<_> =
             [0.5, 0.8, 1.0].into_iter().flat_map(|e| [1.0, 1.37, 2.0, 3.1].map(|height| (e, height))).collect();
@@ -145,6 +148,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_tower_of_ten_stands_and_falls_asleep_until_its_foot_is_taken(gpu) {
         for size in [1.0, 0.3, 0.05] {
             let tower = json!({ "shape": { "box": [size, size, size] }, "position": [0, size / 2.0, 0], "stack": { "tower": 10 } });
@@ -159,6 +163,7 @@ gpu_tests! {
     }
 
     #[ignore = "3,600 steps take a software adapter some time"]
+    #[cfg(not(target_family = "wasm"))]
     async fn a_tower_of_ten_stands_awake_for_a_minute(gpu) {
         let mut scene = on_earth([
             json!({ "shape": { "box": [1, 1, 1] }, "position": [0, 0.5, 0], "stack": { "tower": 10 } }),
@@ -182,6 +187,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn solids_slide_over_a_mesh_without_catching(gpu) {
         for (shape, height) in solids() {
             let slider =
@@ -230,6 +236,7 @@ gpu_tests! {
     }
 
     #[ignore = "thousands of bodies take a software adapter some time"]
+    #[cfg(not(target_family = "wasm"))]
     async fn a_plate_carries_thousands_of_boxes_with_the_same_bits_twice(gpu) {
         let plate = json!({ "shape": { "box": [80, 1, 80] }, "position": [0, 0.5, 0], "mass": 2000 });
         let array = json!({ "count": [50, 1, 50], "spacing": [1.5, 0, 1.5], "jitter": 0.04 });

@@ -29,6 +29,7 @@ async fn period(world: &mut World, offset: impl Fn(&BodyState) -> f64) -> (f64, 
 }
 
 gpu_tests! {
+    #[cfg(not(target_family = "wasm"))]
     async fn a_pendulum_has_its_period_on_any_kind_of_joint(gpu) {
         let bob = json!([{ "shape": { "sphere": 0.02 }, "position": [0.1f64.sin(), -0.1f64.cos(), 0] }]);
         for joint in [
@@ -43,6 +44,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_mass_on_a_spring_swings_about_its_stretch(gpu) {
         let weight = json!([{ "shape": { "sphere": 0.1 }, "mass": 2, "position": [0, -1, 0] }]);
         for joint in [
@@ -59,6 +61,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_fast_top_precesses_and_does_not_fall(gpu) {
         let top = json!([{ "mass": 1, "inertia": [0.2, 0.1, 0.1], "position": [0.3, 0, 0], "angularVelocity": [60, 0, 0] }]);
         let pivot = json!([{ "kind": "ball", "bodies": [0], "anchor": [0, 0, 0] }]);
@@ -82,6 +85,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_motor_gives_its_torque_until_it_has_its_speed(gpu) {
         let wheel = json!([{ "name": "wheel", "mass": 1, "inertia": [[2, 0.5, 0], [0.5, 3, 0], [0, 0, 4]] }]);
         let hinge =
@@ -95,6 +99,7 @@ gpu_tests! {
         assert!(after(&mut world, 3).await[0].angular_velocity.abs_diff_eq(-DVec3::X, 0.02));
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn welded_bodies_overlap_in_peace_and_fall_when_their_holder_is_removed(gpu) {
         let links =
             json!([{ "shape": { "box": [1, 0.5, 0.5] }, "array": { "count": [3, 1, 1], "spacing": [0.8, 0, 0] } }]);

@@ -70,6 +70,7 @@ gpu_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_random_heap_settles_in_a_bumpy_bowl_and_gains_no_energy(gpu) {
         let mut random = random(9);
         let height = |x: f64, z: f64| 0.12 * (x * x + z * z) + 0.15 * (2.0 * x).sin() * (3.0 * z).cos();

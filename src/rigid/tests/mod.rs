@@ -1,3 +1,6 @@
+//! A browser's software adapter takes tens of milliseconds a step, so tests of many steps run only natively.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, reason = "native tests use them"))]
+
 mod contacts;
 mod free;
 mod joints;

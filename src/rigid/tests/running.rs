@@ -92,6 +92,7 @@ gpu_tests! {
         assert_eq!((ends[0].position, ends[1000].position), (dvec3(1.5, 0.0, 1.0), dvec3(27.0, 37.0, 27.0)));
     }
 
+    #[cfg(not(target_family = "wasm"))]
     async fn a_thrown_ball_wakes_a_sleeping_row_as_if_it_had_been_awake(gpu) {
         let mut ends = Vec::new();
         for sleep in [true, false] {
