@@ -46,15 +46,18 @@ async function measure(url, scene) {
     await tab.goto(`${url}/page`);
     const firstFrameMs = await tab.evaluate(() => window.firstFrame);
     await checkVendor(tab);
+    // Some kernels are compiled at the first step.
+    await tab.waitForFunction(() => document.querySelector("orbweft-sim").world.steps > 2, null, { polling: 50 });
+    const playingMs = await tab.evaluate(() => ((window.frameTimes = []), performance.now()));
     const isWatched = ([frames, until]) => window.frameTimes.length >= frames || performance.now() > until;
-    await tab.waitForFunction(isWatched, [FRAMES, firstFrameMs + LONGEST_WATCH_MS], { polling: 100 });
+    await tab.waitForFunction(isWatched, [FRAMES, playingMs + LONGEST_WATCH_MS], { polling: 100 });
     const { times, ...run } = await tab.evaluate(() => {
       const { steps, stepTime } = document.querySelector("orbweft-sim").world;
       return { times: window.frameTimes, steps, stepMs: stepTime };
     });
     times.sort((a, b) => a - b);
     const [medianFrameMs, p95FrameMs] = [0.5, 0.95].map((share) => times[Math.floor(share * times.length)]);
-    return { scene, firstFrameMs, medianFrameMs, p95FrameMs, frames: times.length, ...run };
+    return { scene, firstFrameMs, playingMs, medianFrameMs, p95FrameMs, frames: times.length, ...run };
   } catch (error) {
     process.exitCode = 1;
     return { scene, error: error.message };

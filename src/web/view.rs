@@ -59,7 +59,7 @@ impl View {
     pub fn frame(&mut self, seconds: f64) -> Result<bool> {
         let spin = self.world.running(|running| Ok(running.loaded.scene.view.spin))?;
         let (world, painter) = (self.world.clone(), self.painter()?);
-        painter.camera().azimuth += (spin * seconds.max(0.0)).to_radians();
+        painter.camera().azimuth += (spin * finite(seconds, 0.0).x.clamp(0.0, 1.0)).to_radians();
         world.frame(seconds, |world, blend| painter.draw(world, blend))
     }
 

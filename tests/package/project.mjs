@@ -9,8 +9,8 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
-/** Builds elsewhere reuse the checkout's compiled dependencies. */
-export const target = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target");
+/** The copies of the crate that get installed share their compiled dependencies here. */
+export const target = resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "installs");
 
 const parent = await mkdtemp(join(tmpdir(), "orbweft-"));
 after(() => rm(parent, { recursive: true }));
@@ -23,5 +23,9 @@ export async function createProject() {
   await write({ "package.json": '{ "type": "module", "private": true }' });
   const run = async (command, ...parts) =>
     (await promisify(execFile)(command, parts, { cwd: folder, env })).stdout.trim();
+  // Cargo would take another copy's build script and shaders for this one's.
+  const clean = ["clean", "--package", "orbweft", "--manifest-path", join(repository, "Cargo.toml")];
+  await run("cargo", ...clean);
+  await run("cargo", ...clean, "--target", "wasm32-unknown-unknown", "--target-dir", join(target, "wasm"));
   return { folder, write, run };
 }

@@ -1,6 +1,6 @@
 /** The playground: a gallery, an editor and dropped files, all feeding one `<orbweft-sim>`. */
 
-import { openDevice } from "orbweft";
+import { openDevice, sceneToShow } from "orbweft";
 import { OrbweftSim } from "orbweft/element";
 import { create } from "../src/element/dom.js";
 import { fetchOk } from "../src/download.js";
@@ -84,10 +84,11 @@ async function openFiles(chosen: File[]): Promise<void> {
   const main = chosen.find(({ name }) => /\.json$/i.test(name)) ?? chosen[0];
   if (!main) return;
   files = [...files, ...chosen];
+  const scene = /\.json$/i.test(main.name) ? await main.text() : await sceneToShow(main);
   history.replaceState(null, "", location.pathname);
   const request = introduce({ name: main.name.replace(/\.[^.]*$/, ""), title: main.name, about: "" });
-  if (/\.json$/i.test(main.name)) return run(await main.text(), request);
-  sim.open(main, { files });
+  if (scene === undefined) sim.open(main, { files });
+  else await run(scene, request);
 }
 
 async function showLoaded(): Promise<void> {

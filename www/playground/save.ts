@@ -11,7 +11,7 @@ export function download(name: string, contents: Blob | string): void {
 
 /** A table for each kind of matter that the world has, all of one step. */
 export async function saveData(world: World): Promise<void> {
-  const kinds = Object.entries({ particles: world.particles, bodies: world.bodies }).filter(
+  const kinds = Object.entries({ particles: world.particles, bodies: world.bodies, cloths: world.cloths }).filter(
     ([, kind]) => kind.count > 0,
   );
   await Promise.all(kinds.map(async ([name, kind]) => download(`${name}.csv`, await kind.readCsv())));

@@ -1,3 +1,6 @@
+/// <reference types="@webgpu/types" preserve="true" />
+/// <reference lib="esnext.disposable" preserve="true" />
+
 /** Orbweft: a GPU physics engine for web pages. Importing this touches no DOM, and loads nothing. */
 
 import { World as Simulation } from "../generated/orbweft.js";
@@ -9,7 +12,7 @@ export type { Plot, Scene, Slider } from "../generated/scene.js";
 export type { SceneInput };
 export { benchmark, benchmarkCases, type Measurement } from "./benchmark.js";
 export { configure, openDevice } from "./runtime.js";
-export { checkScene } from "./source.js";
+export { checkScene, sceneToShow } from "./source.js";
 
 export interface WorldOptions extends SourceOptions {
   /** By default WebGPU, or the CPU for a small scene of particles where there is no WebGPU. */

@@ -1,6 +1,6 @@
 /** Gathers a scene and the files that it names. */
 
-import { Source } from "../generated/orbweft.js";
+import { showcase, Source } from "../generated/orbweft.js";
 import type { Scene } from "../generated/scene.js";
 import { Downloads } from "./download.js";
 import { loadWasm } from "./runtime.js";
@@ -43,6 +43,12 @@ function plain(key: string, value: unknown): unknown {
 export async function checkScene(text: string): Promise<void> {
   await loadWasm();
   Source.parse(text).free();
+}
+
+/** A scene document that shows a mesh or a grid. Give the file to `World.create` with it. Other files need none. */
+export async function sceneToShow(file: File): Promise<string | undefined> {
+  await loadWasm();
+  return showcase(file.name, await bytesOf(file));
 }
 
 export async function readSource(scene: SceneInput, options: SourceOptions): Promise<Source> {

@@ -34,6 +34,12 @@ export const server = await serve(routes);
 const browser = await launch();
 const problems = [];
 
+routes["/test"] = html("");
+const first = await browser.newPage();
+await first.goto(`${server.url}/test`);
+await checkVendor(first);
+await first.close();
+
 afterEach(async () => {
   for (const context of browser.contexts()) await context.close();
   assert.deepEqual(problems.splice(0), []);
@@ -63,7 +69,6 @@ export async function visit(address, { before, ...options } = {}) {
   });
   if (before) await page.addInitScript(before);
   await page.goto(new URL(address, server.url).href);
-  if (vendor && !before) await checkVendor(page);
   return page;
 }
 
