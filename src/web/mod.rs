@@ -14,6 +14,7 @@ mod joints;
 mod parameters;
 mod particles;
 mod record;
+mod showcase;
 mod sketch;
 mod source;
 mod view;

@@ -26,7 +26,9 @@ fn mesh_matter(file: &str, mesh: &Mesh) -> String {
     let (least, greatest) = (corner(DVec3::min), corner(DVec3::max));
     if mesh.rig.is_some() {
         let floor = least.y as f32;
-        return format!("  \"figures\": [{{ \"file\": {file} }}],\n  \"view\": {{ \"floor\": {floor:?}, \"elevation\": 10 }}");
+        return format!(
+            "  \"figures\": [{{ \"file\": {file} }}],\n  \"view\": {{ \"floor\": {floor:?}, \"elevation\": 10 }}"
+        );
     }
     let scale = Some((greatest - least).max_element().recip()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
     let position = DVec3::Y * 0.1 - least.midpoint(greatest).with_y(least.y) * scale;

@@ -169,3 +169,12 @@ test("both pages fit a phone, and the benchmark page measures a case", async () 
   for (const page of [playground, benchmark])
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 });
+
+test("dropped meshes and grids are shown", needsData, async () => {
+  const page = await still();
+  for (const name of ["shirt.obj", "CesiumMan.glb", "ion-potential.dxbin", "test.dx.gz", "EMD-3001.map"]) {
+    await drop(page, { [name]: null });
+    await editor(page).getByText(name).waitFor();
+    assert.equal(await settle(page), undefined);
+  }
+});

@@ -3,7 +3,7 @@
 /* global World, stage */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, MOVER, open } from "./support/harness.mjs";
+import { assertNear, MOVER, needsData, open } from "./support/harness.mjs";
 
 /** Gives the page `stage(world)`: a scene seen from +z at 8 pixels a unit, and what is lit in it. */
 async function openStage() {
@@ -97,4 +97,25 @@ test("a cloth is drawn where it is, and lit by its own normals", async () => {
     return [before, await look()];
   });
   seen.forEach(({ area, x, y }, moves) => [assertNear(area, 6, 0.3), assertNear(x, 1, 0.1), assertNear(y, moves, 0.1)]);
+});
+
+test("a SkinnedMesh drives the cloth that it wears", needsData, async () => {
+  const page = await openStage();
+  const [before, after] = await page.evaluate(async () => {
+    const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
+    const model = (await new GLTFLoader().loadAsync("/data/CesiumMan.glb")).scene;
+    const cape = { mesh: { grid: { size: [0.2, 0.2], vertices: [3, 3] } }, position: [0, 1, -0.5], pins: [0] };
+    const figures = [{ file: "/data/CesiumMan.glb" }];
+    const world = await World.create({ version: 1, dt: 0.02, figures, cloths: [{ ...cape, follow: { bone: 0 } }] });
+    const driver = new window.SkinDriver(world, model.getObjectByProperty("isSkinnedMesh", true));
+    const pinAfter = async (move) => {
+      move();
+      driver.update();
+      world.step();
+      return [...(await world.cloths.read()).positions.slice(0, 3)];
+    };
+    return [await pinAfter(() => {}), await pinAfter(() => model.translateY(0.05))];
+  });
+  [-0.1, 1, -0.6].forEach((expected, axis) => assertNear(before[axis], expected, 0.1));
+  [0, 0.05, 0].forEach((expected, axis) => assertNear(after[axis] - before[axis], expected, 1e-4));
 });

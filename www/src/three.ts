@@ -4,3 +4,4 @@ export { BodyInstances } from "./three/bodies.js";
 export { ClothMesh } from "./three/cloth.js";
 export { ParticlePoints } from "./three/particles.js";
 export { sharedStorage } from "./three/storage.js";
+export { SkinDriver } from "./three/skin.js";

@@ -70,7 +70,9 @@ export class BodyInstances extends THREE.Group {
       this.#revision = this.#bodies.revision;
       for (const model of this.#bodies.models()) {
         const mesh = new THREE.Mesh(geometryOf(model), this.material);
-        this.add(Object.assign(mesh, { frustumCulled: false, castShadow: true, receiveShadow: true }));
+        mesh.frustumCulled = false;
+        mesh.castShadow = mesh.receiveShadow = true;
+        this.add(mesh);
       }
     }
     super.updateMatrixWorld(force);
