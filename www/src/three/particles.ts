@@ -1,6 +1,6 @@
 /** Particles as three.js points. */
 
-import { instanceIndex, mix, uniform } from "three/tsl";
+import { instanceIndex, mix, uint, uniform } from "three/tsl";
 import { PointsNodeMaterial, Sprite, Vector3 } from "three/webgpu";
 import type { World } from "../index.js";
 import { sharedStorage } from "./storage.js";
@@ -12,7 +12,7 @@ export class ParticlePoints extends Sprite {
     super(material);
     const { particles } = world;
     const at = (side: "positions" | "previousPositions") =>
-      sharedStorage(world, "vec4", () => particles.buffers[side]).element(instanceIndex).xyz;
+      sharedStorage(world, "vec4", () => particles.buffers[side]).element(uint(instanceIndex)).xyz;
     const blend = uniform(1).onRenderUpdate(() => world.blend);
     const origin = uniform(new Vector3()).onRenderUpdate((_, { value }) => value.fromArray(particles.buffers.origin));
     material.positionNode = mix(at("previousPositions"), at("positions"), blend)
