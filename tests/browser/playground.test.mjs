@@ -67,7 +67,7 @@ for (const [engine, before] of [["WebGPU"], ["the CPU, and says why", withoutWeb
   });
 }
 
-test("every scene is in the gallery with a thumbnail, and loads", async () => {
+test("every scene is in the gallery with a thumbnail, and is valid", async () => {
   const names = (await readdir(inRepository("site/scenes"))).flatMap((file) => /(.*)\.json$/.exec(file)?.[1] ?? []);
   const page = await still();
   const links = await page.locator("#gallery a").evaluateAll((links) => links.map((link) => link.hash.slice(1)));
