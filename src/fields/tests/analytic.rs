@@ -1,10 +1,9 @@
 use serde_json::json;
 
 use super::*;
-use crate::gpu::testing::gpu_tests;
 use crate::testing::cloud;
 
-gpu_tests! {
+field_tests! {
     async fn every_operator_and_function_matches_the_reference(gpu) {
         let expressions = [
             "-position / pow(length(position) + 1e-1, 3) + cross(velocity, vec3<f32>(0, 0, 2.f)) * cos(40 * time + 100)",

@@ -3,7 +3,6 @@ use rand::Rng;
 use serde_json::json;
 
 use super::*;
-use crate::gpu::testing::gpu_tests;
 use crate::testing::{point_in_cube, random};
 
 /// Turned bodies that each carry both grids, scattered through a cube of this half side.
@@ -30,7 +29,7 @@ fn ions(count: usize, spread: f64) -> Value {
     json!({ "points": points, "couples": { "charge": -0.4 } })
 }
 
-gpu_tests! {
+field_tests! {
     async fn forces_torques_and_energies_match_the_reference(gpu) {
         // The third crowd is looked up through the broad phase, and in the last a point lies in dozens of grids.
         for (count, spread, interpolation) in [(2, 1.0, "linear"), (3, 2.5, "cubic"), (24, 8.0, "cubic"), (70, 0.5, "linear")] {

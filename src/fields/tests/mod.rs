@@ -1,3 +1,10 @@
+/// No field kernel uses subgroups, so one path of each engine covers them.
+macro_rules! field_tests {
+    ($(async fn $name:ident($gpu:ident) $body:block)*) => {
+        crate::gpu::testing::gpu_tests! { $(async fn $name($gpu) { if $gpu.info().subgroups $body })* }
+    };
+}
+
 mod analytic;
 mod grids;
 mod solids;

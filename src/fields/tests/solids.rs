@@ -1,9 +1,8 @@
 use serde_json::json;
 
 use super::*;
-use crate::gpu::testing::gpu_tests;
 
-gpu_tests! {
+field_tests! {
     async fn cloth_drapes_over_a_solid_under_an_analytic_force(gpu) {
         let ball = json!({ "motion": "fixed", "fields": [{ "distance": "ball" }] });
         let sheet = json!({ "mesh": { "grid": { "size": [1.6, 1.6], "vertices": [9, 9] } }, "position": [0, 1.1, 0] });

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::*;
-use crate::gpu::testing::gpu_tests;
 use crate::scene::{Parameter, Value as Setting};
 
 const COUNT: usize = 4000;
@@ -27,7 +26,7 @@ fn threefry_gives_its_published_answer() {
     assert_eq!(reference::threefry([0; 4], 0), [0x9c6c_a96a, 0xe17e_ae66, 0xfc10_ecd4, 0x5256_a7d8]);
 }
 
-gpu_tests! {
+field_tests! {
     async fn a_step_draws_the_references_numbers(gpu) {
         for kind in ["brownian", "langevin"] {
             let scene = json!({
@@ -106,8 +105,7 @@ gpu_tests! {
         assert!(memory.abs_diff_eq((dvec3(1.25, 1.25, 2.0) * -0.5).exp(), 0.035), "{memory}");
     }
 
-    async fn brownian_bodies_settle_on_the_ground_and_replays_change_no_bit(gpu) {
-        // So many contacts arrive at once that the device halts, and the steps are replayed.
+    async fn brownian_bodies_settle_on_the_ground_and_leave_the_particles_alone(gpu) {
         let array = json!({ "count": [20, 1, 20], "spacing": [3, 0, 3] });
         let balls = json!({ "shape": { "sphere": 0.5 }, "mass": 1, "position": [0, 0.5, 0], "damping": 10, "angularDamping": 10, "array": array });
         let (thermostat, ground) = (json!({ "kind": "brownian", "kT": 1 }), json!({ "shape": { "plane": [0, 1, 0] }, "motion": "fixed" }));
