@@ -5,9 +5,9 @@ import package::lib::grid::thread_index;
 import package::lib::quaternion::{rotate, unrotate};
 import package::shapes::shape::{MESH, PLANE};
 import package::cloth::state::{
-    BLOCK, Cloth, ClothPoint, Corner, Roster, MOST_CONTACTS, MountPose, NOTHING, PINNED
+    BLOCK, Cloth, ClothPoint, Corner, Roster, MOST_CONTACTS, MountPose, NOTHING, PINNED, recovery_speed
 };
-import package::cloth::contact::{ClothContact, MOST_TOUCHING_CORNERS, Touch, seal};
+import package::cloth::contact::{ClothContact, MOST_TOUCHING_CORNERS, Touch, seal, unpack_touch};
 import package::cloth::mount::{Mount, PUSHABLE, pose_at, travel};
 import package::cloth::nearest::{Approach, FAR_OFF, nearest_to_edge, nearest_to_face, nearest_to_point};
 import package::cloth::slabs::{ROW_WORDS, SLABS, slab_of};
@@ -34,6 +34,7 @@ override SEARCHES_FANS: bool;
 
 // The gap that each kept contact would have at the end of the round.
 var<private> kept_gaps: array<f32, MOST_CONTACTS>;
+var<private> kept_recoveries: array<f32, MOST_CONTACTS>;
 var<private> kept_count: u32;
 
 // Keeps vertex `i`'s point `touching` outside a surface that is `gap` behind it, unless three others matter more.
@@ -52,6 +53,27 @@ fn keep_contact(i: u32, found: Touch, touching: vec3f, gap: f32) {
     }
     contacts[slot * params.count + i] = seal(found, touching, gap, cloths[point.cloth].size, params.duration);
     kept_gaps[slot] = final_gap;
+    kept_recoveries[slot] = recovery_speed(-gap, cloths[point.cloth].size, params.duration);
+}
+
+// A body may be too heavy to lift off cloth that it squeezes against something else. It then stops pushing the cloth
+// out, and is heard first, since the last contact has its way.
+fn yield_if_squeezed(i: u32) {
+    var yielded = 0u;
+    for (var k = 0u; k < kept_count; k++) {
+        var contact = contacts[k * params.count + i];
+        let normal = unpack_touch(contact).normal;
+        var is_squeezed = false;
+        for (var other = 0u; other < kept_count; other++) {
+            is_squeezed |= dot(normal, unpack_touch(contacts[other * params.count + i]).normal) < -0.5;
+        }
+        if is_squeezed && contact.pushes != NOTHING {
+            contact.velocity -= normal * kept_recoveries[k];
+            contacts[k * params.count + i] = contacts[yielded * params.count + i];
+            contacts[yielded * params.count + i] = contact;
+            yielded++;
+        }
+    }
 }
 
 // The nearest point of the edges and triangles round a vertex. Lengths are in the shape's units.
@@ -112,7 +134,7 @@ fn meet(i: u32, point: ClothPoint, collider: u32) {
         contact.normal = rotate(pose.rotation, own.nearest.normal);
         keep_contact(i, contact, point.position, own.nearest.distance * scale - (*cloth).thickness);
     }
-    if is_sharp && own.nearest.distance < farthest {
+    if is_sharp && own.nearest.distance > 0.0 && own.nearest.distance < farthest {
         var corner = NOTHING;
         let best = search_fan(i, collider, pose.rotation, scale, local, own, within, &corner);
         if corner != NOTHING {
@@ -158,6 +180,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         for (; candidates != 0u; candidates &= candidates - 1u) {
             meet(i, point, grid[row] * 32u + firstTrailingBit(candidates));
         }
+    }
+    if kept_count > 1u {
+        yield_if_squeezed(i);
     }
     rosters[i].contact_count = kept_count;
 }

@@ -42,10 +42,11 @@ fn nearest_to_edge(shape: Shape, taper: f32, point: vec3f, edge: vec3f, start: N
         let found = vec3f(at, nearest.distance, dot(nearest.normal, edge));
         if is_last {
             break;
+        } else if at == 1.0 && (found.z <= 0.0 || found.y < 0.0) {
+            // The far end is nearest, or inside. Either way it must see to itself.
+            return FAR_OFF;
         } else if found.z > 0.0 {
             high = found;
-        } else if at == 1.0 {
-            return FAR_OFF;
         } else {
             low = found;
         }
@@ -55,7 +56,7 @@ fn nearest_to_edge(shape: Shape, taper: f32, point: vec3f, edge: vec3f, start: N
         at = select((low.x + high.x) / 2.0, clamp(meeting, low.x, high.x), is_last);
     }
     let across = nearest.normal - edge * (dot(nearest.normal, edge) / dot(edge, edge));
-    if dot(across, across) < 0.01 {
+    if dot(across, across) < 0.25 {
         return FAR_OFF;
     }
     return Approach(Nearest(normalize(across), nearest.distance), vec2f(at, 0.0));

@@ -5,7 +5,7 @@ import package::lib::spatial_hash::{cell_key, cell_of, cell_start, hashed_items,
 import package::cloth::state::{BLOCK, Cloth, ClothPoint, Roster, Knot, MOST_PAIRS, PAIR_BITS};
 
 // Vertices that are close at rest only meet when they are this much closer still.
-const SQUEEZE = 0.7;
+const SQUEEZE = 0.8;
 
 struct Params {
     // The vertices that collide with cloth, and the distance between one's pairs in the list.

@@ -14,13 +14,15 @@ use crate::shaders::cloth::Resident;
 const INVISIBLE_STRETCH: f64 = 4e-3;
 /// It is always stiff enough to hold a limit to within this, under the cloth's weight.
 const LIMIT_TOLERANCE: f64 = 1e-2;
+/// And under bodies that would stretch it by up to this. They may never land, so they get no more.
+const MOST_LADEN: f64 = 0.09;
 const EARTH_GRAVITY: f64 = 9.81;
 /// The drag coefficient of cloth that flutters.
 const FLAG_DRAG: f64 = 0.1;
 /// Threads buckle, so they resist compression with this share of their stiffness.
 const COMPRESSION: f64 = 0.1;
 /// Of the longest edge. The spheres then overlap enough that none fits between others.
-const SPHERE_RADIUS: f64 = 0.45;
+const SPHERE_RADIUS: f64 = 0.5;
 
 pub(crate) struct Pattern {
     pub fabric: Rc<Fabric>,
@@ -60,7 +62,7 @@ impl Pattern {
         let wind = scene.wind.map_or(0.0, |it| FLAG_DRAG * it.density * it.velocity.length_squared() / 2.0);
         let sag = (material.density * gravity + wind) * strain_per_pressure;
         let laden = sag + load * gravity / fabric.areas.iter().sum::<f64>() * strain_per_pressure;
-        let resolved = (laden / INVISIBLE_STRETCH).min(1.0).max(sag / LIMIT_TOLERANCE);
+        let resolved = (laden / INVISIBLE_STRETCH).min(1.0).max(sag.max(laden.min(MOST_LADEN)) / LIMIT_TOLERANCE);
         let radius =
             if cloth.self_collision { SPHERE_RADIUS * fabric.typical(|it| fabric.longest_edge(it)) } else { 0.0 };
         let weave = Weave {

@@ -182,6 +182,10 @@ impl LoadedFigure {
 
     /// Each triangle goes whole to the bones that lead its vertices, so that the hulls leave no gap.
     fn hulls(&self) -> Vec<Worn> {
+        /// Of the figure's size. Skin bulges at a bent joint, and a hull of many points is simplified.
+        const EASE: f64 = 0.008;
+        let (low, high) = crate::shapes::bounds(self.mesh.positions.iter().copied());
+        let ease = EASE * low.distance(high);
         let mut clouds = vec![Vec::new(); self.rig.bones.len()];
         for triangle in &self.mesh.triangles {
             for bone in triangle.map(|vertex| Influence::leader(&self.rig.influences[vertex as usize])) {
@@ -191,8 +195,10 @@ impl LoadedFigure {
         let wrap = |(bone, mut cloud): (usize, Vec<u32>)| {
             cloud.sort_unstable();
             cloud.dedup();
-            let (hull, position) =
-                Hull::of(&cloud.iter().map(|&at| self.mesh.positions[at as usize]).collect::<Vec<_>>())?;
+            let mut points: Vec<_> = cloud.iter().map(|&at| self.mesh.positions[at as usize]).collect();
+            let centre = points.iter().sum::<DVec3>() / points.len() as f64;
+            points.iter_mut().for_each(|point| *point += (*point - centre).normalize_or_zero() * ease);
+            let (hull, position) = Hull::of(&points)?;
             Some(Worn { bone, part: Part { position, ..Geometry::Hull(Arc::new(hull)).into() }, taper: 0.0, unit: 1.0 })
         };
         clouds.into_iter().enumerate().filter(|(_, cloud)| cloud.len() > 3).filter_map(wrap).collect()

@@ -128,6 +128,16 @@ gpu_tests! {
         }
     }
 
+    async fn a_heavy_box_rests_on_cloth_on_the_ground(gpu) {
+        let cloth = sheet([0.7, 0.7], [8, 8], json!({ "position": [0, 0.005, 0] }));
+        let bodies = [ground(json!({})), json!({ "shape": { "box": [0.35, 0.35, 0.35] }, "position": [0, 0.25, 0] })];
+        let mut world = start(gpu, json!({ "cloths": [cloth], "bodies": bodies })).await;
+        let state = after(&mut world, 40).await;
+        assert!(state.positions.iter().zip(&state.velocities).all(|(x, v)| x.y > 0.003 && v.length() < 1.0), "{state:?}");
+        let rest = world.read_bodies().await.unwrap().states[1];
+        assert!(rest.position.distance(DVec3::Y * 0.179) < 0.005 && rest.velocity.length() < 0.02, "{rest:?}");
+    }
+
     async fn a_ball_and_a_free_sheet_share_their_momentum(gpu) {
         let ball = json!({ "shape": { "sphere": 0.15 }, "mass": 0.4, "position": [0, 0.3, 0], "velocity": [0, -3, 0] });
         let cloth = sheet([1.0, 1.0], [13, 13], json!({}));

@@ -87,7 +87,7 @@ gpu_tests! {
         let lying = json!({ "speed": 0, "scale": 2, "friction": 3, "rotation": DQuat::from_rotation_z(-std::f64::consts::FRAC_PI_2) });
         let cone = json!([{ "bone": "lower", "radii": [0.4, 0.1] }]);
         let ball = json!([{ "bone": "upper", "shape": { "sphere": 0.3 }, "position": [0, -1, 0] }]);
-        for (colliders, height) in [(Value::Null, 0.2), (cone, 0.25 / (1.0 - 0.15f64 * 0.15).sqrt()), (ball, 0.3)] {
+        for (colliders, height) in [(Value::Null, 0.212), (cone, 0.25 / (1.0 - 0.15f64 * 0.15).sqrt()), (ball, 0.3)] {
             let cloth = sheet([0.4, 0.4], [9, 9], json!({ "position": [1, 0.35, 0], "damping": 5 }));
             let loaded = with_post(with(lying.clone(), json!({ "colliders": colliders })), json!([cloth])).unwrap();
             let state = after(&mut World::new(&loaded, gpu).await.unwrap(), 30).await;
@@ -100,13 +100,17 @@ gpu_tests! {
     async fn a_cape_stays_outside_a_walking_man(gpu) {
         use super::layers::crossings;
 
+        // Quicker tests take the path without subgroups.
+        if !gpu.info().subgroups {
+            continue;
+        }
         let keys = json!({ "rotation": DQuat::from_rotation_x(1.9), "position": [0, 0.75, -0.27], "pins": [4, 5, 6, 7, 8], "follow": { "figure": 0 } });
         let figures = json!([{ "file": "CesiumMan.glb" }]);
         let loaded = load_with_data(json!({ "figures": figures, "cloths": [sheet([0.5, 0.85], [13, 22], keys)] }));
         let (man, cape) = (&loaded.figures[0], &loaded.cloths[0].mesh.triangles);
         let mut world = World::new(&loaded, gpu).await.unwrap();
         let mut closest = f64::MAX;
-        for _ in 0..14 {
+        for _ in 0..if gpu.info().software { 7 } else { 24 } {
             let mut positions = after(&mut world, 10).await.positions;
             let (first, poses) = (positions.len(), man.skin_matrices(world.time() % man.period().unwrap()));
             positions.extend(man.mesh.positions.iter().zip(&man.rig.influences).map(|(at, on)| on.blend(&poses).transform_point3(*at)));

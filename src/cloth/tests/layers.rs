@@ -71,6 +71,7 @@ gpu_tests! {
     #[cfg(not(target_family = "wasm"))]
     #[ignore = "reads ORBWEFT_DATA, and takes a minute on a software adapter"]
     async fn a_shirt_settles_in_a_heap_without_passing_through_itself(gpu) {
+        // Quicker tests take the path without subgroups.
         if !gpu.info().subgroups {
             continue;
         }
