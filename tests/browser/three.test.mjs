@@ -88,6 +88,7 @@ test("a cloth is drawn where it is, and lit by its own normals", async () => {
       position: [x, 0, 0],
       rotation: [1, 0, 0, 1],
       velocity: [0, 10, 0],
+      selfCollision: false,
     }));
     const world = await World.create({ version: 1, dt: 0.05, cloths });
     const { scene, look } = await stage(world);

@@ -95,7 +95,6 @@ gpu_tests! {
         }
     }
 
-    #[cfg(not(target_family = "wasm"))]
     #[ignore = "reads ORBWEFT_DATA"]
     async fn a_cape_stays_outside_a_walking_man(gpu) {
         use super::layers::crossings;

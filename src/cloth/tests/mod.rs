@@ -1,8 +1,18 @@
+//! A browser's software adapter is too slow for thousands of substeps, so it runs `agreement` alone.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
+
+mod agreement;
+#[cfg(not(target_family = "wasm"))]
 mod colliders;
+#[cfg(not(target_family = "wasm"))]
 mod figures;
+#[cfg(not(target_family = "wasm"))]
 mod hardship;
+#[cfg(not(target_family = "wasm"))]
 mod holds;
+#[cfg(not(target_family = "wasm"))]
 mod layers;
+#[cfg(not(target_family = "wasm"))]
 mod material;
 
 use glam::DVec3;
