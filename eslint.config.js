@@ -16,4 +16,6 @@ export default typescript.config(
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     },
   },
+  // three.js's own types fail this rule.
+  { files: ["www/src/three/**"], rules: { "@typescript-eslint/no-unsafe-class-instance-assignment": "off" } },
 );
