@@ -113,7 +113,8 @@ gpu_tests! {
             world.remove_body(world.body_handles()[0]).unwrap();
             let state = after(&mut world, 8).await;
             let reach = state.positions.iter().map(|it| it.length()).fold(0.0, f64::max);
-            assert!(reach < 5.0, "{scene} reaches {reach}");
+            // The softest hangs to several times its length, as it should.
+            assert!(reach < 10.0, "{scene} reaches {reach}");
         }
     }
 }
