@@ -12,7 +12,7 @@ mod schedule;
 mod step;
 mod surface;
 mod tables;
-#[cfg(test)]
+#[cfg(all(test, not(target_family = "wasm")))]
 mod tests;
 mod tethers;
 

@@ -55,7 +55,8 @@ gpu_tests! {
             let above = solid([0.3, 0.3], [6, 6], json!({ "rotation": slope, "position": slope * DVec3::Y * 0.07, "friction": friction }));
             let state = after(&mut start(gpu, json!({ "cloths": [below, above] })).await, 24).await;
             let centre = slope.inverse() * mean(&state.positions[33 * 13..]);
-            assert!((0.03..0.08).contains(&centre.y) && (centre.x > -0.06) == holds, "{centre}");
+            // One that slides may hop on the other's spheres.
+            assert!((0.03..0.2).contains(&centre.y) && (centre.x > -0.06) == holds, "{centre}");
         }
     }
 

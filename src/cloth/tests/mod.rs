@@ -1,18 +1,11 @@
-//! A browser's software adapter is too slow for thousands of substeps, so it runs `agreement` alone.
-#![cfg_attr(target_family = "wasm", allow(dead_code))]
+//! A browser's software adapter is too slow for thousands of substeps, so there the page's tests stand in for these.
 
 mod agreement;
-#[cfg(not(target_family = "wasm"))]
 mod colliders;
-#[cfg(not(target_family = "wasm"))]
 mod figures;
-#[cfg(not(target_family = "wasm"))]
 mod hardship;
-#[cfg(not(target_family = "wasm"))]
 mod holds;
-#[cfg(not(target_family = "wasm"))]
 mod layers;
-#[cfg(not(target_family = "wasm"))]
 mod material;
 
 use glam::DVec3;
@@ -44,7 +37,6 @@ async fn start(gpu: &Gpu, scene: Value) -> World {
     World::new(&load(with(json!({ "dt": 1.0 / 60.0, "gravity": [0, -G, 0] }), scene)), gpu).await.unwrap()
 }
 
-#[cfg(not(target_family = "wasm"))]
 fn load_with_data(scene: Value) -> crate::scene::LoadedScene {
     let scene = with(json!({ "version": 1, "dt": 1.0 / 60.0, "gravity": [0, -G, 0] }), scene);
     let (scene, mut assets) = (crate::scene::Scene::parse(&scene.to_string()).unwrap(), crate::scene::Assets::new());
