@@ -52,11 +52,11 @@ gpu_tests! {
         for (friction, holds) in [(1.0, true), (0.0, false)] {
             let slope = DQuat::from_rotation_z(0.6);
             let below = solid([1.6, 0.6], [33, 13], json!({ "rotation": slope, "pins": first(33 * 13), "friction": friction }));
-            let above = solid([0.3, 0.3], [6, 6], json!({ "rotation": slope, "position": slope * DVec3::Y * 0.07, "friction": friction }));
+            let above = solid([0.3, 0.3], [6, 6], json!({ "rotation": slope, "position": slope * DVec3::Y * 0.08, "friction": friction }));
             let state = after(&mut start(gpu, json!({ "cloths": [below, above] })).await, 24).await;
             let centre = slope.inverse() * mean(&state.positions[33 * 13..]);
             // One that slides may hop on the other's spheres.
-            assert!((0.03..0.2).contains(&centre.y) && (centre.x > -0.06) == holds, "{centre}");
+            assert!((0.03..0.12).contains(&centre.y) && (centre.x > -0.12) == holds, "{centre}");
         }
     }
 
