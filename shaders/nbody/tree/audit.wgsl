@@ -2,8 +2,6 @@
 // tolerance, it allows each node less from then on.
 
 const SAMPLES = 256u;
-// So few targets fill a GPU only if their sources are split many ways.
-const SLICES = 512u;
 const STEPS_BETWEEN_AUDITS = 16u;
 
 // What an audit is for: a step, the diagnostics, which must not change the run, or otherwise the start.

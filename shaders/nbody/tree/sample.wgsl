@@ -1,12 +1,13 @@
 // The exact pull of one slice of the bodies on each sampled body.
 
 import package::nbody::pair::{add_pull, separate, softening_of};
-import package::nbody::tree::audit::{Audit, SAMPLES, SLICES, is_due, sampled_body};
+import package::nbody::tree::audit::{Audit, SAMPLES, is_due, sampled_body};
 
 struct Params {
     count: u32,
     softening: f32,
     purpose: u32,
+    slices: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -22,7 +23,7 @@ fn main(@builtin(workgroup_id) slice: vec3u, @builtin(local_invocation_index) sa
     let body = sampled_body(sample, audit, params.count);
     let position = bodies[body].xyz;
     let softening = softening_of(body, params.softening);
-    let slice_size = (params.count + SLICES - 1u) / SLICES;
+    let slice_size = (params.count + params.slices - 1u) / params.slices;
     var sum = vec4f();
     for (var i = slice.x * slice_size; i < min((slice.x + 1u) * slice_size, params.count); i++) {
         let pair = separate(position, softening, bodies[i].xyz, softening_of(i, params.softening));

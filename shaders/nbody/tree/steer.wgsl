@@ -1,7 +1,7 @@
 // Measures the sample's error, and sets the strictness that should bring it to the aim.
 
 import package::lib::sum::workgroup_sum;
-import package::nbody::tree::audit::{Audit, MEASURE_ONLY, ROUTINE, SAMPLES, SLICES, is_due, sampled_body};
+import package::nbody::tree::audit::{Audit, MEASURE_ONLY, ROUTINE, SAMPLES, is_due, sampled_body};
 
 // The error grows as about the 0.57th power of the allowance.
 const GAIN = 1.75f;
@@ -10,6 +10,7 @@ const STRICTEST = 16.0f;
 struct Params {
     count: u32,
     purpose: u32,
+    slices: u32,
     aim: f32,
 }
 
@@ -29,7 +30,7 @@ fn main(@builtin(local_invocation_index) sample: u32) {
     var after = workgroupUniformLoad(&before);
     if is_due(after, params.purpose) {
         var truth = vec3f();
-        for (var slice = 0u; slice < SLICES; slice++) {
+        for (var slice = 0u; slice < params.slices; slice++) {
             truth += exact[slice * SAMPLES + sample].xyz;
         }
         let miss = pulls[order[sampled_body(sample, after, params.count)]].xyz - truth;

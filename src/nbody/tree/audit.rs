@@ -12,6 +12,8 @@ use crate::shaders::nbody::{TreeSample, TreeSteer};
 
 /// The share of the tolerance at which the error is held. The rest is room for the sample's own noise.
 const AIM: f64 = 0.6;
+/// So few targets fill a GPU only if their sources are split many ways.
+const MOST_SLICES: u32 = 512;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
@@ -23,20 +25,22 @@ pub(super) enum Purpose {
 pub(super) struct Auditor {
     pub state: Buffer<Audit>,
     exact: Buffer<Vec4>,
+    slices: u32,
     aim: f32,
 }
 
 impl Auditor {
-    pub fn new(gpu: &Gpu, tolerance: f64) -> Result<Self> {
-        let exact = gpu.buffer("sampled forces", (TreeSample::SAMPLES * TreeSample::SLICES) as usize)?;
-        Ok(Self { state: gpu.buffer("audits", 1)?, exact, aim: (AIM * tolerance) as f32 })
+    pub fn new(gpu: &Gpu, count: u32, tolerance: f64) -> Result<Self> {
+        let slices = count.div_ceil(TreeSample::SAMPLES).min(MOST_SLICES);
+        let exact = gpu.buffer("sampled forces", (TreeSample::SAMPLES * slices) as usize)?;
+        Ok(Self { state: gpu.buffer("audits", 1)?, exact, slices, aim: (AIM * tolerance) as f32 })
     }
 }
 
 impl Tree {
     /// Audits the accelerations of the last walk.
     pub(super) fn audit(&self, recording: &mut Recording, sources: Sources, pulls: &Pulls, purpose: Purpose) {
-        let Auditor { state: audit, exact, aim } = &self.auditor;
+        let Auditor { state: ref audit, ref exact, slices, aim } = self.auditor;
         let (count, purpose) = (sources.count, purpose as u32);
         if count == 0 {
             return;
@@ -45,6 +49,7 @@ impl Tree {
             count,
             softening: sources.softening.shared,
             purpose,
+            slices,
             audit,
             bodies: &self.bodies,
             softenings: &self.softenings,
@@ -52,9 +57,9 @@ impl Tree {
             potential: false,
             mixed: sources.is_mixed(),
         };
-        recording.dispatch_workgroups(sample, TreeSample::SLICES);
+        recording.dispatch_workgroups(sample, slices);
         let (order, pulls) = (&self.sorted.values, &pulls.partials);
-        recording.dispatch_workgroups(TreeSteer { count, purpose, aim: *aim, order, pulls, exact, audit }, 1);
+        recording.dispatch_workgroups(TreeSteer { count, purpose, slices, aim, order, pulls, exact, audit }, 1);
     }
 
     /// The relative L2 error of the last accelerations, over a sample.

@@ -78,7 +78,7 @@ impl Tree {
         let (count, leaves) = (sources.count, leaves_of(sources.count) as usize);
         let tree = Self {
             allowance: Allowance::within(tolerance),
-            auditor: Auditor::new(gpu, tolerance)?,
+            auditor: Auditor::new(gpu, count, tolerance)?,
             sort: Sort::new(gpu, count)?,
             sorted: Pairs::new(gpu, count)?,
             keys: gpu.buffer("tree keys", count as usize)?,

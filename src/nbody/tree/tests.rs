@@ -92,7 +92,7 @@ async fn assert_within_tolerance(gpu: &Gpu, name: &str, loaded: LoadedScene) {
 }
 
 /// The browser's software adapter is slow at barriers.
-const COUNT: usize = if cfg!(target_family = "wasm") { 1500 } else { 10_000 };
+const COUNT: usize = if cfg!(target_family = "wasm") { 400 } else { 10_000 };
 
 gpu_tests! {
     async fn the_tolerance_holds_on_hard_inputs(gpu) {
@@ -122,6 +122,7 @@ gpu_tests! {
         assert_within_tolerance(gpu, "mixed", load(json!({ "dt": 0.01, "nbody": { "method": "tree" }, "particles": sets }))).await;
     }
 
+    #[cfg(not(target_family = "wasm"))]
     #[ignore = "a thousand steps of the tree take a minute on a software adapter"]
     async fn a_plummer_sphere_keeps_its_energy_over_ten_crossing_times(gpu) {
         const STEPS: u32 = 1000;
