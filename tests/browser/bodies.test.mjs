@@ -1,7 +1,7 @@
-/* global World */
+/* global World, sim */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, open } from "./support/harness.mjs";
+import { assertNear, element, open, settle } from "./support/harness.mjs";
 
 const GROUND = {
   version: 1,
@@ -76,4 +76,22 @@ test("a stale handle or a bad argument is an error that changes nothing, and the
   );
   assert.deepEqual([...poses.handles], [0, 2 ** 24 + 1]);
   assertNear(poses.positions[4], 8.95, 1e-4);
+});
+
+test("the mouse drags a body", async () => {
+  const ball = { shape: { sphere: 1 } };
+  const view = { target: [0, 0, 0], distance: 10, azimuth: 0, elevation: 0 };
+  const page = await open(element({ version: 1, dt: 1 / 60, bodies: [ball], view }));
+  await settle(page);
+  await page.mouse.move(240, 135);
+  await page.mouse.down();
+  await page.evaluate(async () => {
+    for (const until = sim.world.steps + 10; sim.world.steps < until;) await new Promise(requestAnimationFrame);
+  });
+  await page.mouse.move(340, 135, { steps: 5 });
+  const [x, y] = await page.evaluate(async () => {
+    for (const until = sim.world.steps + 60; sim.world.steps < until;) await new Promise(requestAnimationFrame);
+    return [...(await sim.world.bodies.read()).positions];
+  });
+  assert.ok(x > 1 && Math.abs(y) < 0.2, `the ball is at ${x}, ${y}`);
 });
