@@ -12,7 +12,7 @@ fn fastest(state: &ClothState) -> f64 {
     state.velocities.iter().map(|it| it.length()).fold(0.0, f64::max)
 }
 
-cloth_tests! {
+long_cloth_tests! {
     async fn a_sheet_catches_a_ball(gpu) {
         for mass in [0.002, 0.2, 3.0] {
             let ball = json!({ "shape": { "sphere": 0.12 }, "mass": mass, "position": [0.02, 0.5, 0.01], "damping": 3 });

@@ -6,7 +6,7 @@ use rand::Rng;
 use super::*;
 use crate::testing::{box_corners, box_mesh, point_in_cube, random};
 
-cloth_tests! {
+long_cloth_tests! {
     async fn a_patch_holds_on_a_gentle_slope_and_slides_on_a_steep_one(gpu) {
         // The two surfaces' frictions combine to 0.4.
         for (tangent, self_collision) in [(0.38f64, false), (0.38, true), (0.42, false), (0.7, true)] {

@@ -62,7 +62,7 @@ fn a_missing_bone_or_animation_is_named() {
     assert!(with_post(json!({}), json!([cloth])).unwrap_err().to_string().contains("the nearest name is `upper`"));
 }
 
-cloth_tests! {
+long_cloth_tests! {
     async fn pins_follow_a_bone_a_skin_and_the_hosts_matrices(gpu) {
         let pennant = |height: f64, follow| sheet([0.4, 0.4], [3, 3], json!({ "position": [0, height, 0.4], "pins": [1], "follow": follow }));
         let garment = json!({ "mesh": { "file": "post.gltf" }, "follow": { "figure": 0 }, "maxDistance": 0, "selfCollision": false });
@@ -97,6 +97,7 @@ cloth_tests! {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     #[ignore = "reads ORBWEFT_DATA"]
     async fn a_cape_stays_outside_a_walking_man(gpu) {
         use super::layers::crossings;

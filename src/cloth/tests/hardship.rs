@@ -67,7 +67,7 @@ fn tethers_run_straight_over_a_flat_mesh_and_round_a_hole() {
     assert!(lengths(&triangles) > 5.0);
 }
 
-cloth_tests! {
+long_cloth_tests! {
     async fn a_ragged_mesh_hangs_like_a_clean_one(gpu) {
         let (mut points, mut triangles) = soup(8, 2);
         let count = points.len() as u32;

@@ -8,7 +8,7 @@ fn banner(keys: Value) -> Value {
     sheet([1.0, 1.0], [9, 9], with(json!({ "pins": first(9) }), keys))
 }
 
-cloth_tests! {
+long_cloth_tests! {
     async fn cloth_far_from_the_origin_moves_as_it_does_at_it(gpu) {
         let mut runs = Vec::new();
         for offset in [DVec3::ZERO, DVec3::new(1000.3, -700.1, 1000.7)] {

@@ -1,10 +1,8 @@
 //! Cloth against cloth.
 
 use glam::DQuat;
-use rayon::prelude::*;
 
 use super::*;
-use crate::testing::{point_in_cube, random};
 
 /// The number of times that an edge passes through a triangle with which it shares no vertex.
 pub fn crossings(positions: &[DVec3], triangles: &[[u32; 3]]) -> usize {
@@ -36,7 +34,7 @@ fn solid(size: [f64; 2], vertices: [u32; 2], keys: Value) -> Value {
     sheet(size, vertices, with(json!({ "selfCollision": true }), keys))
 }
 
-cloth_tests! {
+long_cloth_tests! {
     async fn a_ribbon_folds_into_a_pile_without_passing_through_itself(gpu) {
         for self_collision in [true, false] {
             let keys = json!({ "rotation": DQuat::from_rotation_x(1.55), "position": [0, 0.8, 0], "selfCollision": self_collision });
@@ -92,8 +90,13 @@ cloth_tests! {
         assert_near("the momentum", world.read_diagnostics().await.unwrap().totals.momentum.y, -0.5, 1e-3);
     }
 
+    #[cfg(not(target_family = "wasm"))]
     #[ignore = "reads ORBWEFT_DATA, and takes a minute on a software adapter"]
     async fn a_shirt_settles_in_a_heap_without_passing_through_itself(gpu) {
+        use rayon::prelude::*;
+
+        use crate::testing::{point_in_cube, random};
+
         // A card drops it in many poses, from up to 2 m and in every material.
         let (poses, steps) = if gpu.info().software { (1, 50) } else { (24, 240) };
         let mut random = random(1);

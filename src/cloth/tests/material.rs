@@ -3,7 +3,7 @@
 use super::*;
 use crate::scene::{Parameter, Value as Setting};
 
-cloth_tests! {
+long_cloth_tests! {
     async fn a_hanging_strip_extends_by_its_weight_at_any_resolution_and_step(gpu) {
         for (columns, rows, rate) in [(3, 11, 60), (5, 41, 60), (3, 11, 240), (3, 11, 20)] {
             let keys = json!({ "rotation": UPRIGHT, "density": 0.2, "stretchStiffness": 49, "pins": first(columns) });

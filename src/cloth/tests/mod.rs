@@ -1,7 +1,3 @@
-//! A browser's software adapter is too slow for thousands of substeps. There only the tests of a few steps run, which
-//! between them use every kernel.
-#![cfg_attr(target_family = "wasm", expect(dead_code))]
-
 /// Cloth's own kernels use no subgroups, so these run on only one path of each engine.
 macro_rules! cloth_tests {
     ($($(#[$attribute:meta])* async fn $name:ident($gpu:ident) $body:block)*) => {
@@ -11,25 +7,28 @@ macro_rules! cloth_tests {
     };
 }
 
+/// A browser's software adapter is too slow for thousands of substeps, so there these wait for `--include-ignored`.
+/// The other tests between them use every kernel.
+macro_rules! long_cloth_tests {
+    ($($(#[$attribute:meta])* async fn $name:ident($gpu:ident) $body:block)*) => {
+        cloth_tests! {$(
+            $(#[$attribute])*
+            #[cfg_attr(target_family = "wasm", ignore = "needs a real GPU")]
+            async fn $name($gpu) $body
+        )*}
+    };
+}
+
 mod agreement;
-#[cfg(not(target_family = "wasm"))]
 mod burdens;
-#[cfg(not(target_family = "wasm"))]
 mod colliders;
 mod drawing;
-#[cfg(not(target_family = "wasm"))]
 mod figures;
-#[cfg(not(target_family = "wasm"))]
 mod hardship;
-#[cfg(not(target_family = "wasm"))]
 mod holds;
-#[cfg(not(target_family = "wasm"))]
 mod layers;
-#[cfg(not(target_family = "wasm"))]
 mod material;
 mod snapshots;
-
-use std::path::PathBuf;
 
 use glam::DVec3;
 use serde_json::{Value, json};
@@ -65,9 +64,11 @@ fn load_with(scene: Value, assets: &Assets) -> crate::Result<LoadedScene> {
     parse(scene)?.load(assets)
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn load_with_data(scene: Value) -> LoadedScene {
     let (scene, mut assets) = (parse(scene).unwrap(), Assets::new());
-    let folder = PathBuf::from(std::env::var_os("ORBWEFT_DATA").expect("ORBWEFT_DATA names the data folder"));
+    let folder =
+        std::path::PathBuf::from(std::env::var_os("ORBWEFT_DATA").expect("ORBWEFT_DATA names the data folder"));
     scene.files().into_iter().for_each(|name| assets.insert(name, std::fs::read(folder.join(name)).unwrap()));
     scene.load(&assets).unwrap()
 }
