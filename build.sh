@@ -3,10 +3,11 @@
 #
 #   ./build.sh                       the npm package in dist/, and the playground in site/
 #   ./build.sh serve                 the same, then serves the playground on http://127.0.0.1:8080 (or PORT)
-#   ./build.sh test [PART [FILTER]]  every test, or one part: native, wasm, page or package
+#   ./build.sh test [PART [FILTER]]  every test, or one part: native, release, wasm, page or package
 #   ./build.sh lint                  rustfmt, clippy, rustdoc, Prettier, tsc and ESLint
 #
 # QUICK=1 leaves the wasm unoptimised. With ORBWEFT_DATA set, the tests that read real input files run too.
+# ORBWEFT_GPU=nvidia puts Chromium on that vendor's card, where `test wasm --include-ignored` adds the long tests.
 set -euo pipefail
 cd "$(dirname "$0")"
 source tools/setup.sh
@@ -55,6 +56,12 @@ test_native() {
   cargo test --all-features -- ${ORBWEFT_DATA:+--include-ignored} "$@"
 }
 
+# An optimiser can miscompile, so the engine is also tested as users build it.
+test_release() {
+  need_vulkan
+  cargo test --release --lib -- "$@"
+}
+
 test_wasm() {
   need_node_modules
   need_wasm_tools
@@ -94,8 +101,8 @@ lint() {
 case "${1:-build} ${2:-}" in
   "build ") build ;;
   "serve ") build; node tools/serve.mjs site ;;
-  "test ") for part in native wasm page package; do "test_$part"; done ;;
-  "test native" | "test wasm" | "test page" | "test package") "test_$2" "${@:3}" ;;
+  "test ") for part in native release wasm page package; do "test_$part"; done ;;
+  "test native" | "test release" | "test wasm" | "test page" | "test package") "test_$2" "${@:3}" ;;
   "lint ") lint ;;
-  *) fail "$(sed -n 's/^# \?//; 2,9p' "$0")" ;;
+  *) fail "$(sed -n 's/^# \?//; 2,10p' "$0")" ;;
 esac

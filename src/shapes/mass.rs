@@ -82,6 +82,8 @@ impl MassProperties {
     }
 }
 
+/// Where this is inlined, the SLP vectoriser of LLVM 22 (Rust 1.95, at opt-level 3) gives hulls a wrong tensor.
+#[inline(never)]
 fn point_inertia(mass: f64, at: DVec3) -> DMat3 {
     (DMat3::IDENTITY * at.length_squared() - DMat3::from_cols(at * at.x, at * at.y, at * at.z)) * mass
 }
