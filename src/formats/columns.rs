@@ -13,9 +13,9 @@ const ALIASES: [&[&str]; 7] = [
     &["posx", "xpos", "positionx", "xposition", "rx", "qx", "pos0", "position0"],
     &["posy", "ypos", "positiony", "yposition", "ry", "qy", "pos1", "position1"],
     &["posz", "zpos", "positionz", "zposition", "rz", "qz", "pos2", "position2"],
-    &["velx", "xvel", "velocityx", "xvelocity", "xdot", "u", "vel0", "velocity0"],
-    &["vely", "yvel", "velocityy", "yvelocity", "ydot", "v", "vel1", "velocity1"],
-    &["velz", "zvel", "velocityz", "zvelocity", "zdot", "w", "vel2", "velocity2"],
+    &["velx", "xvel", "velocityx", "xvelocity", "xdot", "dxdt", "u", "vel0", "velocity0"],
+    &["vely", "yvel", "velocityy", "yvelocity", "ydot", "dydt", "v", "vel1", "velocity1"],
+    &["velz", "zvel", "velocityz", "zvelocity", "zdot", "dzdt", "w", "vel2", "velocity2"],
 ];
 
 /// How to read a table's rows.
@@ -42,9 +42,10 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn split(text: &'a [u8], makes_sense: fn(&[u8]) -> bool) -> Self {
-        let after_label = |text: &'a [u8]| until(text, |byte| byte == b':').1.get(1..).unwrap_or(text);
-        let content = comment(text.trim_ascii_start()).map_or(text, after_label);
-        let split = |separator: Separator| {
+        let whole = comment(text.trim_ascii_start());
+        // A colon may end a label, as in "# Columns: m x y z", or be anywhere else.
+        let after_label = whole.and_then(|text| until(text, |byte| byte == b':').1.get(1..));
+        let split = |content, separator: Separator| {
             let mut cells = separator.cells(content);
             // In "mass [kg] x [m]" the units are no columns.
             cells.retain(|cell| separator != Separator::SPACES || !matches!(cell, [b'[', .., b']'] | [b'(', .., b')']));
@@ -53,8 +54,15 @@ impl<'a> Line<'a> {
             let score = cells.iter().filter(|cell| is_whole(cell) && makes_sense(cell)).count();
             Self { text, separator, cells, score }
         };
-        let [first, rest @ ..] = Separator::ALL.map(split);
-        rest.into_iter().fold(first, |best, other| if other.score >= best.score { other } else { best })
+        let mut best = Self { text, separator: Separator::SPACES, cells: Vec::new(), score: 0 };
+        for content in [whole.unwrap_or(text)].into_iter().chain(after_label) {
+            for line in Separator::ALL.map(|separator| split(content, separator)) {
+                if line.score >= best.score {
+                    best = line;
+                }
+            }
+        }
+        best
     }
 
     fn is_convincing(&self) -> bool {
@@ -99,7 +107,11 @@ impl<'a> Layout<'a> {
             return Err(Fault::at(text, cause));
         };
         let (separator, width, body) = (row.separator, row.cells.len(), row.onward(text));
-        if let Some(header) = commented_header.filter(|header| header.cells.len() == width || header.score >= 7) {
+        if let Some(mut header) = commented_header.filter(|header| header.cells.len() == width || header.score >= 7) {
+            // A remark may follow the names.
+            if header.cells.iter().skip(width).all(|name| column(name).is_none()) {
+                header.cells.truncate(width);
+            }
             return Ok(Self { separator, body, ..Self::named(&header, text)? });
         }
         // A line that is as wide as the rows is a header, even if its names are strange.
@@ -158,10 +170,11 @@ fn no_column<'a>(name: &str, others: impl Iterator<Item = &'a [u8]>) -> String {
     format!("no column is named `{name}`{}", hint("column", name, &mut others))
 }
 
-/// A header cell without its case, its punctuation and any unit in brackets.
+/// A header cell without its case, its punctuation, any unit in brackets and any number such as that of `2:x`.
 fn simplified(name: &[u8]) -> String {
+    let name = until(name, |byte| !byte.is_ascii_digit()).1.strip_prefix(b":").unwrap_or(name);
     let name = match until(name, |byte| byte == b'(' || byte == b'[') {
-        (_, [_, b'0'..=b'2', ..]) => name,
+        (_, [_, b'0'..=b'2', b']' | b')', ..]) => name,
         (bare, _) => bare,
     };
     name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(|byte| char::from(byte.to_ascii_lowercase())).collect()
@@ -177,5 +190,5 @@ fn column(name: &[u8]) -> Option<usize> {
 fn may_be_velocity(name: &[u8]) -> bool {
     let name = simplified(name);
     let is_axis = name.ends_with('x') && !matches!(name.as_str(), "ax" | "fx" | "index" | "idx");
-    is_axis || name.starts_with(['v', 'x']) || name.contains("speed")
+    is_axis || name.starts_with(['v', 'x']) || name == "p1" || name.contains("speed")
 }

@@ -1,6 +1,6 @@
 //! Splits a table into rows of cells, the way people really write them.
 
-use super::text::{Fault, excerpt, is_line_end, until};
+use super::text::{Fault, excerpt, is_line_end, number, until};
 use crate::limits::LINE;
 
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
@@ -24,7 +24,9 @@ impl Separator {
             }
             let length = self.split(&text[..text.len().min(LINE.most + 1)], &mut cells);
             LINE.allows(length).map_err(|cause| Fault::at(text, cause))?;
-            if width(&cells) > 0 && comment(cells[0]).is_none() {
+            // A spreadsheet quotes a comment that holds its separator, and also a label such as `#1`.
+            let is_comment = || comment(cells[0]).is_some() && !cells[1..].iter().any(|cell| number(cell).is_some());
+            if width(&cells) > 0 && !is_comment() {
                 visit(&cells).map_err(|cause| Fault::at(text, cause))?;
             }
             text = &text[length..];

@@ -52,7 +52,9 @@ fn has_cell_of_several_lines(body: &[u8]) -> bool {
 /// Whether a row is one such as `kg, m, m, m`, or a rule of dashes, which may stand under the header.
 fn holds_units(layout: &Layout, cells: &[&[u8]]) -> bool {
     let used = || layout.cells.iter().flatten().filter_map(|&cell| cells.get(cell)).filter(|cell| !cell.is_empty());
-    let is_missing = |cell: &[u8]| ["n/a", "na", "?"].iter().any(|mark| cell.eq_ignore_ascii_case(mark.as_bytes()));
+    let is_missing = |cell: &[u8]| {
+        cell.starts_with(b"#") || ["n/a", "na", "?"].iter().any(|mark| cell.eq_ignore_ascii_case(mark.as_bytes()))
+    };
     used().next().is_some() && !used().any(|cell| text::number(cell).is_some() || is_missing(cell))
 }
 

@@ -78,7 +78,8 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<ParticleFile> {
     let mut at = (size - body) as usize;
     // A padded file that lost its last four bytes has the size of an unpadded one, but its first "mass" is padding.
     if at == HEADER_BYTES && total > 0 && !f32::from_bits(word(at)).is_normal() {
-        return fail(format!("truncated: {total} particles take {padded} bytes, and the file has {size}"));
+        let cause = "truncated, unless it has no padding and its first particle no mass";
+        return fail(format!("{cause}: {total} particles take {padded} bytes, and the file has {size}"));
     }
     for (record, count) in RECORDS.iter().zip(counts).filter(|(_, count)| *count > 0) {
         let start = file.table.len();
