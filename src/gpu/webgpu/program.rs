@@ -62,8 +62,7 @@ impl WebGpu {
                 match command {
                     Command::Dispatch(dispatch) => {
                         let (pipeline, group) = bound.next().expect("every dispatch was bound");
-                        let pass = submission.pass(self);
-                        pass.set_pipeline(pipeline);
+                        let pass = submission.pass(self, pipeline);
                         pass.set_bind_group(0, group, &[]);
                         pass.dispatch_workgroups(dispatch.grid[0], dispatch.grid[1], 1);
                     }
@@ -106,7 +105,8 @@ fn packed_params(recording: &Recording) -> (Vec<u8>, Vec<u64>) {
 /// An encoder and its open pass, each made when first needed.
 #[derive(Default)]
 struct Submission {
-    pass: Option<wgpu::ComputePass<'static>>,
+    /// With the pipeline that it has. In a browser, every call that is spared is time on the main thread.
+    pass: Option<(wgpu::ComputePass<'static>, wgpu::ComputePipeline)>,
     encoder: Option<wgpu::CommandEncoder>,
     commands: usize,
     operations: u64,
@@ -118,10 +118,14 @@ impl Submission {
         self.encoder.get_or_insert_with(|| gpu.device.create_command_encoder(&Default::default()))
     }
 
-    fn pass(&mut self, gpu: &WebGpu) -> &mut wgpu::ComputePass<'static> {
-        let open = self.pass.take();
-        let pass = open.unwrap_or_else(|| self.encoder(gpu).begin_compute_pass(&Default::default()).forget_lifetime());
-        self.pass.insert(pass)
+    fn pass(&mut self, gpu: &WebGpu, pipeline: &wgpu::ComputePipeline) -> &mut wgpu::ComputePass<'static> {
+        let (open, current) = self.pass.take().unzip();
+        let mut pass =
+            open.unwrap_or_else(|| self.encoder(gpu).begin_compute_pass(&Default::default()).forget_lifetime());
+        if current.as_ref() != Some(pipeline) {
+            pass.set_pipeline(pipeline);
+        }
+        &mut self.pass.insert((pass, pipeline.clone())).0
     }
 
     fn submit(&mut self, gpu: &WebGpu) {

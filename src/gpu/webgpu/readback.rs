@@ -20,12 +20,9 @@ impl WebGpu {
 
         let (sender, mapped) = oneshot::channel();
         buffer.raw.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.drive_callbacks(submission);
-        let (ring, fault) = (self.staging.share(), self.fault.clone());
+        let (mapped, ring) = (self.answer(submission, mapped), self.staging.share());
         Box::pin(async move {
-            let mapped = mapped.await;
-            fault.check()?;
-            mapped.map_err(lost)?.map_err(lost)?;
+            mapped.await?.map_err(lost)?;
             Ok(Box::new(Mapped { buffer, ring }) as Box<dyn Staged>)
         })
     }
@@ -35,21 +32,37 @@ impl WebGpu {
         let submission = if cfg!(target_family = "wasm") { None } else { self.queue.submit([]) };
         let (sender, done) = oneshot::channel();
         self.queue.on_submitted_work_done(move || sender.send(()).unwrap_or_default());
-        self.drive_callbacks(submission);
-        Box::pin(async move { done.await.map_err(lost) })
+        Box::pin(self.answer(submission, done))
     }
 
+    /// What a callback of wgpu's sends, unless the device fails first.
+    fn answer<T>(
+        &self,
+        submission: Option<wgpu::SubmissionIndex>,
+        callback: oneshot::Receiver<T>,
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        let (driven, fault) = (self.drive_callbacks(submission), self.fault.clone());
+        async move {
+            let answer = if driven.await { callback.await.ok() } else { None };
+            fault.check()?;
+            answer.ok_or_else(|| lost("its driver gave up"))
+        }
+    }
+
+    /// On a lost device wgpu's wait panics, and no callback ever comes. This then gives false.
     #[cfg(not(target_family = "wasm"))]
-    fn drive_callbacks(&self, submission: Option<wgpu::SubmissionIndex>) {
-        let device = self.device.clone();
+    fn drive_callbacks(&self, submission: Option<wgpu::SubmissionIndex>) -> impl Future<Output = bool> + use<> {
+        let (device, (sender, polled)) = (self.device.clone(), oneshot::channel());
         let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-        // A failed wait is a lost device, which the callbacks report.
-        self.waiter.push(move || drop(device.poll(wait)));
+        self.waiter.push(move || sender.send(device.poll(wait).is_ok()).unwrap_or_default());
+        async { polled.await == Ok(true) }
     }
 
     /// The browser calls them itself.
     #[cfg(target_family = "wasm")]
-    fn drive_callbacks(&self, _: Option<wgpu::SubmissionIndex>) {}
+    fn drive_callbacks(&self, _: Option<wgpu::SubmissionIndex>) -> impl Future<Output = bool> + use<> {
+        std::future::ready(true)
+    }
 }
 
 struct Mapped {
