@@ -55,6 +55,11 @@ impl Error {
         Self::out_of_range(format!("{what} stopped being finite by step {step}: the time step may be too long"))
     }
 
+    /// `key` names what the scene holds beside particles.
+    pub(crate) fn needs_gpu(key: &str) -> Self {
+        Self::input(key, "only a GPU runs more than particles: use the webgpu or cuda backend")
+    }
+
     pub(crate) fn out_of_range(message: String) -> Self {
         ErrorKind::Diverged(message).into()
     }

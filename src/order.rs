@@ -36,6 +36,12 @@ pub(crate) fn nth_least(values: &[f64], nth: usize) -> Option<f64> {
     (nth < values.len()).then(|| values[selected(values.len(), nth, &|index| values[index])[nth].1])
 }
 
+/// At most `most` indices below `count`, evenly spread and in order.
+pub fn sample(count: usize, most: usize) -> Vec<usize> {
+    let taken = count.min(most) as u64;
+    (0..taken).map(|i| (i * count as u64 / taken) as usize).collect()
+}
+
 fn entries(count: usize, value: &dyn Fn(usize) -> f64) -> Vec<Entry> {
     let ordered = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
     (0..count).map(|index| (ordered(value(index).to_bits() as i64), index)).collect()

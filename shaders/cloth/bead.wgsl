@@ -3,7 +3,7 @@
 import package::cloth::lanes::{BEAD, lanes};
 
 struct Bead {
-    // From the origin of the first cloth among them.
+    // As `cloth/crowd.wgsl` places it.
     position: vec3f,
     // Zero if it meets nothing.
     radius: f32,

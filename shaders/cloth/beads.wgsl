@@ -2,7 +2,8 @@
 
 import package::lib::grid::thread_index;
 import package::lib::spatial_hash::hashed_items;
-import package::cloth::state::{BLOCK, Cloth, ClothPoint, Knot, is_sound};
+import package::cloth::state::{BLOCK, Knot, is_sound};
+import package::cloth::crowd::{cloths, place_in_crowd, points};
 import package::cloth::bead::{Bead, store_bead};
 
 struct Params {
@@ -12,9 +13,7 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read> cloths: array<Cloth>;
 @group(0) @binding(2) var<storage, read> knots: array<Knot>;
-@group(0) @binding(3) var<storage, read> points: array<ClothPoint>;
 
 @compute @workgroup_size(BLOCK)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -29,7 +28,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let cloth = &cloths[point.cloth];
         let knot = knots[(*cloth).first_knot + i - (*cloth).first_vertex];
         let velocity = select(point.velocity, vec3f(), (*cloth).is_idle == 1u);
-        let position = (*cloth).origin - cloths[points[0].cloth].origin + point.position;
+        let position = place_in_crowd(point, params.crowded);
         bead = Bead(position, knot.radius, velocity, knot.give, knot.rest, point.cloth);
     }
     store_bead(entry, params.count, bead);

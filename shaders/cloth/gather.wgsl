@@ -23,12 +23,16 @@ struct Params {
 @group(0) @binding(4) var<storage, read> forces: array<vec4f>;
 @group(0) @binding(5) var<storage, read> rosters: array<Roster>;
 
+fn swirl_at(point: ClothPoint) -> vec3f {
+    return cross(cloths[point.cloth].frame_spin, point.position - cloths[point.cloth].frame_centre);
+}
+
 // Cancels the share of a moving frame's fictitious forces that the cloth is not to feel.
 fn spared(point: ClothPoint) -> vec3f {
     let cloth = &cloths[point.cloth];
     let arm = point.position - (*cloth).frame_centre;
     let spin = (*cloth).frame_spin;
-    let swirl = cross(spin, arm);
+    let swirl = swirl_at(point);
     let within = point.velocity - (*cloth).frame_velocity - swirl;
     let turning = cross((*cloth).frame_spin_up, arm) + cross(spin, swirl + 2.0 * within);
     return (1.0 - (*cloth).linear_inertia) * (*cloth).frame_acceleration + (1.0 - (*cloth).angular_inertia) * turning;
@@ -68,7 +72,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     total /= point.mass;
     let damping = cloths[point.cloth].damping;
-    let resisted = total.w * point.velocity + damping * cloths[point.cloth].frame_velocity;
+    let resisted = total.w * point.velocity + damping * (cloths[point.cloth].frame_velocity + swirl_at(point));
     lanes[SLOW * params.count + i] = vec4f(total.xyz + params.gravity + spared(point) + resisted, total.w + damping);
     lanes[SURFACE * params.count + i] = vec4f(total.xyz, 0.0);
     let is_copied = i >= params.probed && i < params.large;

@@ -1,4 +1,4 @@
-// Opens a round: gives each vertex its leash and its backstop.
+// Opens a round: gives each vertex its leash and its backstop, and no contacts yet.
 
 import package::lib::grid::thread_index;
 import package::cloth::state::{
@@ -61,6 +61,7 @@ fn set_leash(i: u32, leash: Leash, restraints: u32, backstop_speed: f32) {
         }
     }
     rosters[i].restraints = restraints | pulls;
+    rosters[i].contact_count = 0u;
 }
 
 @compute @workgroup_size(BLOCK)

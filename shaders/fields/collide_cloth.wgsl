@@ -19,8 +19,6 @@ struct Params {
     count: u32,
     // The cloth's mount for the first body.
     first_body: u32,
-    // 1 if other colliders have already made their contacts.
-    keeps: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -45,7 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var grids = in_order(position);
     while next_in_order(&grids) {
         let mount = placed[grids.found];
-        if mount.key != SOLID {
+        if mount.key != SOLID || (mount.group & (*cloth).partners) == 0u || ((*cloth).group & mount.partners) == 0u {
             continue;
         }
         // The solid was placed at the start of the step, and has coasted since.
@@ -61,23 +59,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let gap = found.w * params.length - (*cloth).thickness;
         let final_gap = gap + dot(contact.normal, point.velocity - contact.velocity) * params.duration;
         if final_gap < least_gap {
-            if length(contact.velocity) > (*cloth).sleep_speed {
+            // A dynamic body is never quite still. Anything else moves on purpose, however slowly.
+            let is_pushed = (mount.flags & PUSHED) != 0u;
+            if length(contact.velocity) > select(0.0, (*cloth).sleep_speed, is_pushed) {
                 (*cloth).is_stirred = 1u;
             }
             contact.friction = sqrt((*cloth).friction * mount.friction);
-            contact.pushes = select(NOTHING, params.first_body + mount.body, (mount.flags & PUSHED) != 0u);
+            contact.pushes = select(NOTHING, params.first_body + mount.body, is_pushed);
             let recovery = recovery_from(gap, (*cloth).thickness, (*cloth).size, params.duration);
             nearest = seal(contact, point.position, gap, (*cloth).thickness, recovery);
             least_gap = final_gap;
         }
     }
-    if (*cloth).is_idle == 1u {
-        return;
-    }
-    var count = rosters[i].contact_count * params.keeps;
-    if least_gap < (*cloth).reach {
-        count = min(count + 1u, MOST_CONTACTS);
+    if (*cloth).is_idle == 0u && least_gap < (*cloth).reach {
+        let count = min(rosters[i].contact_count + 1u, MOST_CONTACTS);
         contacts[(count - 1u) * params.count + i] = nearest;
+        rosters[i].contact_count = count;
     }
-    rosters[i].contact_count = count;
 }

@@ -1,9 +1,13 @@
 // Puts particles that have entered a solid back outside, and gives its body the reaction as a force over the step.
+//
+// Particles that hit a dynamic body at once would each take it to be at their own disposal, and give it energy. So a
+// first pass sums its burden: each one's mass over the mass that it meets. A step has no use for the sum of energy.
 
 import package::fields::mount::{GridMount, PUSHED, SOLID, minimum_image};
 import package::fields::nearby::{in_order, next_in_order};
 import package::fields::sample::sample_grid;
-import package::fields::sums::add_force;
+import package::fields::sums::{ENERGY, add_force, add_term, sum_of};
+import package::lib::exact::read_sum;
 import package::lib::grid::thread_index;
 import package::lib::progress::is_halted;
 
@@ -17,6 +21,7 @@ struct Params {
     dt: f32,
     count: u32,
     is_brownian: u32,
+    only_weighs: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -42,9 +47,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let found = sample_grid(mount, offset);
         if found.w < 0.0 && dot(found.xyz, found.xyz) > 0.0 {
             let arm = offset + mount.arm;
-            let acceleration = rebound(i, mount, arm, normalize(found.xyz), -found.w / params.to_bodies.w);
-            if (mount.flags & PUSHED) != 0u {
-                add_force(mount.carrier, i, acceleration * (-positions[i].w / params.force_unit), arm);
+            let normal = normalize(found.xyz);
+            let is_pushed = (mount.flags & PUSHED) != 0u;
+            if params.only_weighs == 0u {
+                let acceleration = rebound(i, mount, arm, normal, -found.w / params.to_bodies.w);
+                if is_pushed {
+                    add_force(mount.carrier, i, acceleration * (-positions[i].w / params.force_unit), arm);
+                }
+            } else if is_pushed {
+                add_term(mount.carrier, 0u, ENERGY, burden_of(i, mount, arm, bounce_of(i, mount, arm, normal)));
             }
         }
     }
@@ -62,12 +73,24 @@ fn rebound(i: u32, mount: GridMount, arm: vec3f, normal: vec3f, depth: f32) -> v
         return 2.0 * depth * normal / responses[i].x;
     }
     positions[i] += vec4f(depth * normal, 0.0);
-    let relative = velocities[i].xyz - (mount.linear + cross(mount.angular, arm)) * params.speed_unit;
-    let approach = max(-dot(relative, normal), 0.0);
-    let bounce = (1.0 + mount.restitution) * approach;
-    let sliding = relative - dot(relative, normal) * normal;
-    let grip = min(mount.friction * bounce / max(length(sliding), 1e-20), 1.0);
-    let change = (bounce * normal - grip * sliding) / (1.0 + positions[i].w * params.mass_unit * mount.inverse_mass);
+    var change = bounce_of(i, mount, arm, normal);
+    if (mount.flags & PUSHED) != 0u {
+        change /= 1.0 + max(read_sum(sum_of(mount.carrier, 0u, ENERGY, 1u)).x, burden_of(i, mount, arm, change));
+    }
     velocities[i] += vec4f(change, 0.0);
     return change / params.dt;
+}
+
+// The change in the particle's velocity if the body did not yield.
+fn bounce_of(i: u32, mount: GridMount, arm: vec3f, normal: vec3f) -> vec3f {
+    let relative = velocities[i].xyz - (mount.linear + cross(mount.angular, arm)) * params.speed_unit;
+    let bounce = (1.0 + mount.restitution) * max(-dot(relative, normal), 0.0);
+    let sliding = relative - dot(relative, normal) * normal;
+    return bounce * normal - min(mount.friction * bounce / max(length(sliding), 1e-20), 1.0) * sliding;
+}
+
+fn burden_of(i: u32, mount: GridMount, arm: vec3f, change: vec3f) -> f32 {
+    let lever = cross(arm, change / max(length(change), 1e-20));
+    let compliance = mount.inverse_mass + dot(lever, mount.inverse_inertia * lever);
+    return select(0.0, positions[i].w * params.mass_unit * compliance, any(change != vec3f()));
 }

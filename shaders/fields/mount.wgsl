@@ -34,6 +34,10 @@ struct GridMount {
     inverse_mass: f32,
     // A point on a face belongs to the cell above, even if rounding has moved it below by this share of a cell.
     rounding: f32,
+    // As for a collider.
+    group: u32,
+    partners: u32,
+    inverse_inertia: mat3x3f,
 }
 
 struct Space {

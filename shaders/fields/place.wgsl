@@ -30,6 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pose = poses[mount.body];
     let turn = rotation_matrix(pose.rotation);
     mount.to_cells = mount.to_cells * transpose(turn);
+    mount.inverse_inertia = turn * mount.inverse_inertia * transpose(turn);
     mount.arm = turn * mount.arm;
     mount.centre = pose.position + mount.arm;
     mount.linear = velocities[mount.body].linear;

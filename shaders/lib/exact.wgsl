@@ -38,8 +38,8 @@ fn add_exactly(sum: ExactSum, values: vec4f) {
     }
 }
 
-// Rounds a sum to f32, and empties it. No other thread may be adding to it.
-fn take_sum(sum: ExactSum) -> vec4f {
+// Rounds a sum to f32. No other thread may be adding to it.
+fn read_sum(sum: ExactSum) -> vec4f {
     var total = vec4f();
     for (var word = 0u; word < 4u * LIMBS; word++) {
         let c = word / LIMBS;
@@ -49,6 +49,12 @@ fn take_sum(sum: ExactSum) -> vec4f {
             total[c] += f32(atomicLoad(&limbs[limb_index(sum, c, limb)])) * unit;
         }
     }
+    return total;
+}
+
+// Also empties it.
+fn take_sum(sum: ExactSum) -> vec4f {
+    let total = read_sum(sum);
     for (var word = 0u; word < 4u * LIMBS; word++) {
         if word < sum.components * sum.limbs {
             atomicStore(&limbs[limb_index(sum, 0u, word)], 0);

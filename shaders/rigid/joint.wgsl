@@ -35,7 +35,8 @@ struct JointSettings {
 
 // All zeros until the joint's first step.
 struct JointState {
-    // In each body's axes, from its centre of mass. The second anchor has the length at the start in w.
+    // In each body's axes, from its centre of mass. In w, the first anchor has a hinge's angle with its whole turns,
+    // and the second has the length at the start.
     frames: array<vec4f, 2>,
     anchors: array<vec4f, 2>,
     // Those of one substep, on the five locked rows.

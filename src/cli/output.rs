@@ -75,7 +75,7 @@ fn scratch_file(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(SCRATCH_PREFIX).make_in(folder, |path| File::create_new(path))
 }
 
-/// What follows the stem of a file in a series. Names then sort in the order of their numbers.
+/// What follows the stem of a file in a series. One run's names then sort in the order of their numbers.
 pub fn number_suffix(number: u64, last: u64) -> String {
     format!("-{number:0width$}", width = last.to_string().len().max(6))
 }

@@ -8,9 +8,9 @@ use super::plan::Plan;
 use super::tables::Tables;
 use super::tracks::pose;
 use super::{Cloths, NOTHING, Prepared};
-use crate::rigid::Bodies;
+use crate::rigid::{Bodies, BodyHandle};
 use crate::scene::{Carrier, LoadedScene, Wind, check};
-use crate::shaders::{Air, Cloth};
+use crate::shaders::{Air, Cloth, Mount, MountPose};
 use crate::{Error, Result};
 
 pub(super) fn air(wind: Option<&Wind>) -> Air {
@@ -52,7 +52,16 @@ impl Cloths {
         self.stir(bodies)
     }
 
-    fn stir(&self, bodies: &Bodies) -> Result<()> {
+    /// Keeps new bodies from sweeping in from where their slots' last holders were.
+    pub fn introduce(&self, bodies: &Bodies, newcomers: &[BodyHandle]) -> Result<()> {
+        let (mounts, scale) = (self.mounts.borrow(), offset_of!(Mount, end) + offset_of!(MountPose, scale));
+        let word = |body: &BodyHandle| (mounts.track_count + body.index) as usize * size_of::<Mount>() / 4 + scale / 4;
+        let forgotten = newcomers.iter().filter(|body| body.generation > 0).map(|body| (word(body) as u32, 0u32));
+        bodies.write(&mounts.mounts.cast(), forgotten.collect())
+    }
+
+    /// Wakes every cloth.
+    pub fn stir(&self, bodies: &Bodies) -> Result<()> {
         let stir = |cloth| (word_of(cloth, offset_of!(Cloth, is_stirred)), 1u32);
         bodies.write(&self.buffers.cloths.cast(), (0..self.pieces.len()).map(stir).collect())
     }

@@ -1,8 +1,9 @@
 //! A mesh made fit to simulate: seams welded, and useless triangles dropped.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 
-use glam::DVec3;
+use glam::{DVec3, I64Vec3};
 
 use super::fans::Fans;
 use crate::formats::mesh::Mesh;
@@ -33,16 +34,7 @@ impl Fabric {
     pub fn new(mesh: &Mesh) -> Self {
         let (low, high) = bounds(mesh.triangles.as_flattened().iter().map(|&vertex| mesh.positions[vertex as usize]));
         let size = low.distance(high);
-        let (mut positions, mut known) = (Vec::new(), HashMap::new());
-        let mut weld = |position: &DVec3| {
-            // The odd offset keeps round coordinates off the cells' borders.
-            let cell = ((*position - low) / (WELD * size) + 0.381_966).floor().as_i64vec3();
-            *known.entry(cell).or_insert_with(|| {
-                positions.push(*position);
-                positions.len() as u32 - 1
-            })
-        };
-        let welded: Vec<u32> = mesh.positions.iter().map(&mut weld).collect();
+        let (positions, welded) = weld(&mesh.positions, low, WELD * size);
 
         let mut seen = HashSet::new();
         let is_useful = |triangle: &[u32; 3]| {
@@ -135,4 +127,27 @@ fn hinges(triangles: &[[u32; 3]]) -> Vec<[Option<u32>; 3]> {
         }
     }
     across
+}
+
+/// The distinct points, and which of them stands for each of `points`.
+fn weld(points: &[DVec3], corner: DVec3, tolerance: f64) -> (Vec<DVec3>, Vec<u32>) {
+    // Cells are far wider than the tolerance, so that most points look in only one.
+    let cell_of = |point: DVec3| ((point - corner) / (16.0 * tolerance) + 0.5).floor().as_i64vec3();
+    let (mut distinct, mut welded) = (Vec::<DVec3>::new(), Vec::with_capacity(points.len()));
+    let (mut last_in_cell, mut earlier_in_cell) = (HashMap::new(), Vec::new());
+    for &point in points {
+        let (low, high) = (cell_of(point - tolerance), cell_of(point + tolerance));
+        let cells = (0..8).map(|bits| I64Vec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
+        let twin = (cells.filter(|step| step.cmple(high.saturating_sub(low)).all()))
+            .flat_map(|step| {
+                successors(last_in_cell.get(&(low + step)).copied(), |&at: &u32| earlier_in_cell[at as usize])
+            })
+            .find(|&at| distinct[at as usize].abs_diff_eq(point, tolerance));
+        welded.push(twin.unwrap_or(distinct.len() as u32));
+        if twin.is_none() {
+            earlier_in_cell.push(last_in_cell.insert(cell_of(point), distinct.len() as u32));
+            distinct.push(point);
+        }
+    }
+    (distinct, welded)
 }

@@ -9,7 +9,7 @@ use super::tables::{Place, Tables};
 use super::tracks::Tracks;
 use super::{BLOCK, Fabric, Loads, NOTHING, Prepared};
 use crate::order;
-use crate::scene::{Carrier, LoadedCloth, LoadedScene, Tie};
+use crate::scene::{Carrier, LoadedCloth, LoadedScene, Tie, group_bits};
 use crate::shaders::{Binding, Cloth, ClothPoint, Roster};
 
 /// A cloth sleeps if no vertex is faster than gravity makes it in this many seconds.
@@ -73,8 +73,9 @@ impl Layout {
     }
 
     fn describe(&self, loaded: &LoadedCloth, loads: Loads, pattern: &Pattern, place: &Place) -> Cloth {
+        /// A backstop of so many sizes is as good as a plane. In f32, a larger one would lose its distance.
+        const FLAT: f64 = 1e3;
         let (cloth, fabric) = (&loaded.cloth, &pattern.fabric);
-        let bits = |groups: &Vec<u32>| groups.iter().fold(0, |bits, group| bits | 1 << group);
         Cloth {
             origin: origin_near(loaded.place(fabric.centre), fabric.size),
             grabbed: NOTHING,
@@ -96,11 +97,12 @@ impl Layout {
             reach: pattern.reach as f32,
             thickness: cloth.thickness as f32,
             backstop: cloth.backstop.map_or(0.0, |it| it.distance) as f32,
-            backstop_radius: cloth.backstop.map_or(0.0, |it| it.radius.unwrap_or(fabric.size)) as f32,
+            backstop_radius: cloth.backstop.map_or(0.0, |it| it.radius.unwrap_or(fabric.size).min(FLAT * fabric.size))
+                as f32,
             friction: pattern.material.friction as f32,
             sleep_speed: if cloth.sleep { (SLEEP_FALL * loads.gravity) as f32 } else { 0.0 },
             group: 1 << cloth.group,
-            partners: cloth.collides_with.as_ref().map_or(u32::MAX, bits),
+            partners: group_bits(cloth.collides_with.as_deref()),
             ..Cloth::default()
         }
     }

@@ -136,6 +136,8 @@ impl Cloths {
         let prepared = Prepared::new(loaded, loads, &[])?;
         let (tables, tracks) = (Tables::new(&prepared), Tracks::new(gpu, loaded)?);
         let layout = Layout::new(loaded, loads, &prepared, &tables, &tracks);
+        let followed = layout.carriers.iter().filter_map(|&mount| (mount as usize).checked_sub(tracks.list.len()));
+        followed.for_each(|slot| bodies.reserve_slot(slot));
         let poses = saved.map_or(Ok(tracks.first_poses()), snapshot::saved_poses)?;
         let air = control::air(loaded.scene.wind.as_ref());
         // A shape can sink between vertices by about reach² / 8 over its radius.

@@ -75,7 +75,7 @@ pub(super) fn welded_ties(loaded: &LoadedCloth, fabric: &Fabric) -> Vec<Tie> {
 
 /// Cloths with the same key have the same pattern.
 pub(super) fn pattern_key(loaded: &LoadedCloth, fabric: &Rc<Fabric>) -> impl Eq + std::hash::Hash + use<> {
-    let (cloth, Material { density, stretch, shear, bend, friction }) = (&loaded.cloth, loaded.cloth.fabric());
+    let (cloth, Material { density, stretch, shear, bend, friction }) = (&loaded.cloth, loaded.cloth.material());
     let numbers =
         [density, stretch, shear, bend, friction, cloth.stretch_limit.unwrap_or(-1.0), cloth.compression_limit];
     (Rc::as_ptr(fabric), numbers.map(f64::to_bits), cloth.self_collision, tied(loaded, fabric))
@@ -84,7 +84,7 @@ pub(super) fn pattern_key(loaded: &LoadedCloth, fabric: &Rc<Fabric>) -> impl Eq 
 impl Pattern {
     /// `factor` multiplies the stiffnesses, and leaves the limits as they are.
     pub(super) fn new(loaded: &LoadedCloth, fabric: Rc<Fabric>, loads: Loads, factor: f64) -> Self {
-        let (cloth, given, gravity) = (&loaded.cloth, loaded.cloth.fabric(), loads.gravity.max(EARTH_GRAVITY));
+        let (cloth, given, gravity) = (&loaded.cloth, loaded.cloth.material(), loads.gravity.max(EARTH_GRAVITY));
         let hanging = given.density * gravity * fabric.size / (2.0 * given.stretch);
         let weave = Weave {
             shear: (given.shear / given.stretch) as f32,

@@ -27,8 +27,8 @@ pub(crate) struct Vertices<'a> {
 /// When another system may act. Times are since the start of the step.
 #[derive(Clone, Copy)]
 pub(crate) enum Opening {
-    /// It may add contacts, to those of the colliders if there are any.
-    Round { start: f64, duration: f64, first_body: u32, has_contacts: bool },
+    /// It may add contacts, to those of the colliders.
+    Round { start: f64, duration: f64, first_body: u32 },
     /// It may add to the lane `SLOW`.
     Stage { middle: f64 },
 }
@@ -44,16 +44,16 @@ impl Cloths {
         let ClothBuffers { cloths, points, rosters, lanes, contacts, .. } = &self.buffers;
         let vertices = Vertices { cloths, points, rosters, lanes: &lanes.borrow(), contacts: &contacts.borrow() };
         let Mounts { track_count: first_body, collider_count, .. } = *self.mounts.borrow();
-        let (schedule, has_contacts) = (self.plan.schedule, collider_count > 0);
+        let schedule = self.plan.schedule;
         self.record_survey(recording, bodies);
-        if has_contacts {
+        if collider_count > 0 {
             self.record_grids(recording, bodies);
         }
         for round in 0..schedule.rounds {
             let shares = Vec2::new(round as f32, round as f32 + 1.0) / schedule.rounds as f32;
             let (start, duration) = (f64::from(round) * schedule.round(), schedule.round());
             self.record_contacts(recording, bodies, shares);
-            others(recording, vertices, Opening::Round { start, duration, first_body, has_contacts });
+            others(recording, vertices, Opening::Round { start, duration, first_body });
             self.record_pairs(recording);
             for stage in 0..schedule.stages {
                 let time = f64::from(stage) * schedule.stage();

@@ -27,7 +27,7 @@ impl Fields {
                 let kernel = SteerCloth { count, dt, time, points, cloths, lanes, progress };
                 recording.dispatch_spliced(kernel, count, &terms);
             }
-            Opening::Round { start, duration, first_body, has_contacts } => {
+            Opening::Round { start, duration, first_body } => {
                 let Grids { frame, placed, values, space, broad_phase: BroadPhase { boxes, cells }, .. } = grids;
                 let kernel = CollideCloth {
                     origin: frame.origin_at(0.0).as_vec3(),
@@ -35,7 +35,6 @@ impl Fields {
                     speed: frame.speed as f32,
                     time: start as f32,
                     duration: duration as f32,
-                    keeps: has_contacts.into(),
                     listed: grids.is_listed(),
                     has_cubic: grids.has_cubic,
                     count,

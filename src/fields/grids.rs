@@ -36,6 +36,7 @@ pub(crate) struct Grids {
     pub carriers: Vec<BodyHandle>,
     pub has_dynamic_carrier: bool,
     pub has_solid: bool,
+    pub has_dynamic_solid: bool,
     pub has_cubic: bool,
     /// That of the bodies.
     pub frame: Frame,
@@ -84,6 +85,9 @@ impl Grids {
         Ok(Self {
             has_dynamic_carrier: carriers(bodies).any(|(_, kind)| kind.body.motion == Motion::Dynamic),
             has_solid: mounts.iter().any(|mount| mount.key == CollideParticles::SOLID),
+            has_dynamic_solid: mounts
+                .iter()
+                .any(|it| it.key == CollideParticles::SOLID && it.flags & Pairs::PUSHED != 0),
             has_cubic: mounts.iter().any(|mount| mount.flags & Pairs::CUBIC != 0),
             frame,
             energy,

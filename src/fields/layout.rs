@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::amounts::{Cloud, Clouds};
 use super::particles::Couplings;
 use super::potentials::Potentials;
 use crate::rigid::{Bodies, BodyHandle};
-use crate::scene::{BodyKind, Motion, Role};
+use crate::scene::{BodyKind, Motion, Role, group_bits};
 use crate::shaders::fields::{CollideParticles, Pairs};
 use crate::shaders::{AmountPart, GridMount};
 
@@ -38,6 +38,12 @@ impl Layout {
             let is_dynamic = kind.body.motion == Motion::Dynamic;
             let (body, flags) = (handle.index, u32::from(is_dynamic) * Pairs::PUSHED);
             let arm_to = |point: DVec3| ((point - kind.mass.centre) / frame.length).as_vec3();
+            let (inverse_mass, inverse_inertia) = match is_dynamic {
+                true => {
+                    (frame.mass / kind.mass.mass, (kind.mass.inertia / (frame.mass * frame.length.powi(2))).inverse())
+                }
+                false => (0.0, DMat3::ZERO),
+            };
             for field in &kind.fields {
                 let unused = keys.len() as u32;
                 let key = *keys.entry(&field.key).or_insert(unused);
@@ -53,7 +59,10 @@ impl Layout {
                             body,
                             friction: kind.body.friction.min(1e9) as f32,
                             restitution: kind.body.restitution as f32,
-                            inverse_mass: if is_dynamic { (frame.mass / kind.mass.mass) as f32 } else { 0.0 },
+                            group: 1 << kind.body.group,
+                            partners: group_bits(kind.body.collides_with.as_deref()),
+                            inverse_mass: inverse_mass as f32,
+                            inverse_inertia: inverse_inertia.as_mat3().into(),
                             ..packed
                         };
                         layout.mounts.push((mount, field.scale));

@@ -8,6 +8,8 @@ mod thermostat;
 
 pub use bodies::{body_totals, free_flight, gap, joint_gaps};
 pub use cloth::{cloth_positions, cloths_alone};
-pub use fields::{field_accelerations, field_forces, interpolate};
-pub use particles::{accelerations, begin_step, end_step, gravity, relative_l2_error, sample, step, totals};
+pub use fields::{field_accelerations, field_forces};
+pub use particles::{accelerations, begin_step, end_step, gravity, relative_l2_error, step, totals};
 pub use thermostat::{diffused, threefry};
+
+pub use crate::order::sample;

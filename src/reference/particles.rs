@@ -80,12 +80,6 @@ fn half_decay(loaded: &LoadedScene) -> Vec<f64> {
     loaded.per_particle(|set| (-set.damping * loaded.scene.dt / 2.0).exp())
 }
 
-/// At most `most` indices below `count`, evenly spread and in order.
-pub fn sample(count: usize, most: usize) -> Vec<usize> {
-    let taken = count.min(most) as u64;
-    (0..taken).map(|i| (i * count as u64 / taken) as usize).collect()
-}
-
 /// The L2 norm of the differences over that of the exact values, for `(value, exact)` pairs. Equal values give zero.
 pub fn relative_l2_error(pairs: impl IntoIterator<Item = (DVec3, DVec3)>) -> f64 {
     let (error, norm) = (pairs.into_iter()).fold((0.0, 0.0), |(error, norm), (value, exact)| {

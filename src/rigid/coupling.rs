@@ -34,6 +34,11 @@ impl Bodies {
         Ok(shapes)
     }
 
+    /// Keeps later bodies out of the slot of one that a coupled system names by it.
+    pub fn reserve_slot(&mut self, slot: usize) {
+        self.members.free.reserve(slot);
+    }
+
     /// As [`Gpu::with_room`], for a coupled system's state. It is copied again if the steps so far are taken again.
     pub fn with_room<T: Pod>(&self, label: &str, buffer: &Buffer<T>, needed: usize) -> Result<Buffer<T>> {
         self.journal.with_room(label, buffer, needed)

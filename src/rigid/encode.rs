@@ -4,7 +4,7 @@ use glam::{DVec3, Vec4};
 
 use super::BodyHandle;
 use crate::frame::Frame;
-use crate::scene::{BodyKind, BodyState, Damping, LoadedBody, LoadedScene, Motion};
+use crate::scene::{BodyKind, BodyState, Damping, LoadedBody, LoadedScene, Motion, group_bits};
 use crate::shaders::rigid::{CollidePairs, Finish, RaysCast};
 use crate::shaders::{Collider, Mass, Pose, Shape, Velocity};
 use crate::shapes::{Geometry, Part};
@@ -96,10 +96,7 @@ pub(super) fn collider(frame: &Frame, kind: &BodyKind, part: &Part, shape: Shape
     Collider {
         shape,
         group: 1 << body.group,
-        partners: body
-            .collides_with
-            .as_ref()
-            .map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group)),
+        partners: group_bits(body.collides_with.as_deref()),
         friction: body.friction.min(1e9) as f32,
         restitution: body.restitution as f32,
         flags: flag(body.motion == Motion::Dynamic, CollidePairs::MOVABLE)

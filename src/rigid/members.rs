@@ -62,20 +62,8 @@ impl Bodies {
 
     /// Adds all of them or none. Also says whether the buffers were replaced.
     pub fn add(&mut self, bodies: &[LoadedBody]) -> Result<(Vec<BodyHandle>, bool)> {
-        let (frame, mut number) = (self.frame, self.count());
-        crate::limits::BODIES.check(number + bodies.len(), "bodies")?;
-        let runs = bodies.chunk_by(|a, b| Arc::ptr_eq(&a.kind, &b.kind));
-        let (mut templates, mut colliders) = (Vec::new(), 0);
-        for alike in runs.clone() {
-            let refusal = |number, cause| Error::input(format!("body {number}"), cause);
-            templates.push(self.template(&alike[0].kind).map_err(|cause| refusal(number, cause))?);
-            for body in alike {
-                encode::check_state(&frame, body).map_err(|cause| refusal(number, cause))?;
-                (number, colliders) = (number + 1, colliders + body.kind.parts.len());
-            }
-        }
-        let is_replaced = self.make_room(bodies.len(), colliders)?;
-
+        let (templates, is_replaced) = self.admit(bodies).inspect_err(|_| self.shapes.take_back())?;
+        let (frame, runs) = (self.frame, bodies.chunk_by(|a, b| Arc::ptr_eq(&a.kind, &b.kind)));
         let mut handles = Vec::with_capacity(bodies.len());
         for (alike, template) in runs.zip(&templates) {
             for LoadedBody { kind, state } in alike {
@@ -92,6 +80,21 @@ impl Bodies {
         self.newcomers.update(|count| count + bodies.len());
         self.revision += 1;
         Ok((handles, is_replaced))
+    }
+
+    /// Checks them and makes room. Gives a template for each run of one kind.
+    fn admit(&mut self, bodies: &[LoadedBody]) -> Result<(Vec<Template>, bool)> {
+        let (mut number, mut templates, mut colliders) = (self.count(), Vec::new(), 0);
+        crate::limits::BODIES.check(number + bodies.len(), "bodies")?;
+        for alike in bodies.chunk_by(|a, b| Arc::ptr_eq(&a.kind, &b.kind)) {
+            let refusal = |number, cause| Error::input(format!("body {number}"), cause);
+            templates.push(self.template(&alike[0].kind).map_err(|cause| refusal(number, cause))?);
+            for body in alike {
+                encode::check_state(&self.frame, body).map_err(|cause| refusal(number, cause))?;
+                (number, colliders) = (number + 1, colliders + body.kind.parts.len());
+            }
+        }
+        Ok((templates, self.make_room(bodies.len(), colliders)?))
     }
 
     /// Removes all of them or none. One may be named twice. Says whether the buffers were replaced.

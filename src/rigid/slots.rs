@@ -122,6 +122,8 @@ pub(super) struct FreeList {
     slots: u32,
     free: Vec<u32>,
     resting: Vec<u32>,
+    /// Whether each slot, once given back, rests for ever.
+    is_reserved: Vec<bool>,
 }
 
 impl FreeList {
@@ -137,7 +139,13 @@ impl FreeList {
     }
 
     pub fn after_step(&mut self) {
-        self.free.append(&mut self.resting);
+        let Self { free, resting, is_reserved, .. } = self;
+        free.extend(resting.extract_if(.., |slot| is_reserved.get(*slot as usize) != Some(&true)));
+    }
+
+    pub fn reserve(&mut self, slot: usize) {
+        self.is_reserved.resize(self.is_reserved.len().max(slot + 1), false);
+        self.is_reserved[slot] = true;
     }
 
     /// The number of slots, used or not.
@@ -171,6 +179,6 @@ impl FreeList {
         {
             return Err(snapshot.damaged(name));
         }
-        Ok(Self { slots: is_unseen.len() as u32, free, resting })
+        Ok(Self { slots: is_unseen.len() as u32, free, resting, is_reserved: Vec::new() })
     }
 }

@@ -278,3 +278,8 @@ impl Body {
         Ok(properties)
     }
 }
+
+/// A `collidesWith` list as a bit for each group.
+pub(crate) fn group_bits(groups: Option<&[u32]>) -> u32 {
+    groups.map_or(u32::MAX, |groups| groups.iter().fold(0, |bits, group| bits | 1 << group))
+}

@@ -168,7 +168,7 @@ impl Default for Cloth {
 
 impl Cloth {
     /// The preset, with what the entry gives in its place.
-    pub fn fabric(&self) -> Material {
+    pub fn material(&self) -> Material {
         let preset = self.material.material();
         let stretch = self.stretch_stiffness.unwrap_or(preset.stretch);
         Material {
@@ -189,7 +189,7 @@ impl Cloth {
         self.mesh.validate(&format!("{path}.mesh"))?;
         check::files(path, &mut self.files())?;
         check::rotation(path, "rotation", self.rotation)?;
-        let Material { density, stretch, shear, bend, friction } = self.fabric();
+        let Material { density, stretch, shear, bend, friction } = self.material();
         let backstop = self.backstop.unwrap_or_default();
         // Products of a few such numbers stay in f32's range.
         let (tiny, huge) = (1e-12, 1e12);

@@ -131,6 +131,9 @@ impl Dresser<'_> {
             match pin {
                 Pin::Vertex(vertex) => singles.push(vertex_in_range(loaded, *vertex, path)?),
                 Pin::Group(group) => {
+                    if !singles.is_empty() {
+                        hold(self, std::mem::take(&mut singles), leader, &|_| Some(0.0));
+                    }
                     let own_leader = self.leader(group.follow.as_ref(), &path())?;
                     hold(self, group.choose(loaded, &path())?, own_leader.unwrap_or(leader), &|_| Some(0.0));
                 }
@@ -166,18 +169,21 @@ impl Dresser<'_> {
     /// Poses a garment that has a skin of its own on the figure's bones of the same names, and gives its influences.
     fn put_on(&self, loaded: &mut LoadedCloth, figure: usize, path: &str) -> Result<Option<Vec<Influence>>> {
         let (Some(rig), figure) = (loaded.mesh.rig.clone(), &self.scene.figures[figure]) else { return Ok(None) };
-        if loaded.cloth.position != DVec3::ZERO || loaded.cloth.rotation != DQuat::IDENTITY {
-            return Err(Error::input(path, "is placed by its skin, so it takes no position or rotation"));
+        if loaded.cloth.position != DVec3::ZERO
+            || loaded.cloth.rotation != DQuat::IDENTITY
+            || loaded.cloth.mesh.scale.is_some()
+        {
+            return Err(Error::input(path, "is placed by its skin, so it takes no position, rotation or mesh.scale"));
         }
         let place = format!("{path}.mesh");
         let named = |(index, name): (usize, Option<String>)| name.map_or(Named::Index(index), Named::Name);
         let names = rig.bones.iter().map(|bone| bone.name.clone()).enumerate().map(named);
         let bones = names.map(|name| figure.find_bone(&name, &place)).collect::<Result<Vec<_>>>()?;
-        let (poses, shrink) = (figure.bone_matrices(0.0), 1.0 / loaded.cloth.mesh.scale.unwrap_or(1.0));
+        let poses = figure.bone_matrices(0.0);
         let skin: Vec<DMat4> = std::iter::zip(&bones, &rig.bones).map(|(&at, own)| poses[at] * own.from_mesh).collect();
         let mesh = Arc::make_mut(&mut loaded.mesh);
         for (position, influence) in mesh.positions.iter_mut().zip(&rig.influences) {
-            *position = influence.blend(&skin).transform_point3(*position * shrink);
+            *position = influence.blend(&skin).transform_point3(*position);
         }
         let renumber = |it: &Influence| Influence { bones: it.bones.map(|bone| bones[bone as usize] as u32), ..*it };
         Ok(Some(rig.influences.iter().map(renumber).collect()))

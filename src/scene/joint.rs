@@ -10,7 +10,7 @@ use super::check;
 use crate::{Error, Result};
 
 /// Ties two bodies together, or one to the world. Points and axes are in the world's frame, with the bodies as they
-/// lie when the joint is added.
+/// lie at the joint's first step.
 ///
 /// `limits`, `motor` and the spring act on the joint's free coordinate: for a hinge the second body's angle about the
 /// axis, for a slider its travel along it, for a ball its tilt from it, and for a spring the length.
@@ -123,6 +123,7 @@ impl Joint {
         if let Some([least, most]) = self.limits {
             require(least <= most && (most - least).is_finite(), "limits", "must be finite, with the least first")?;
             require(!matches!(kind, Ball | Hinge) || (-PI <= least && most <= PI), "limits", "are radians within ±π")?;
+            require(!matches!(kind, Ball | Spring) || most >= 0.0, "limits", "a tilt or a length is never below 0")?;
         }
         if let Some(motor) = self.motor {
             require(kind != Ball, "motor", "a ball joint has none")?;

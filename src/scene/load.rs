@@ -8,8 +8,8 @@ use super::generators::Context;
 use super::{
     Assets, Body, Integrator, Joint, LoadedBody, LoadedCloth, LoadedFigure, Scene, SetKind, dress, fit, joint,
 };
-use crate::Result;
 use crate::formats::{ParticleFile, ParticleTable};
+use crate::{Error, Result};
 
 /// All that a world is built from, in the user's units.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,6 +130,12 @@ impl LoadedScene {
     /// The scene's integrator. Without `nbody` it is leapfrog.
     pub fn integrator(&self) -> Integrator {
         self.scene.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator)
+    }
+
+    /// Fails, with the key at fault, if the scene holds more than the particles that the CPU runs.
+    pub fn check_for_cpu(&self) -> Result<()> {
+        let key = if self.bodies.is_empty() { (!self.cloths.is_empty()).then_some("cloths") } else { Some("bodies") };
+        key.or(self.scene.field_key()).map_or(Ok(()), |key| Err(Error::needs_gpu(key)))
     }
 
     /// For a bare particle file, a document with the settings that were fitted to it, for a user to edit.

@@ -16,6 +16,7 @@ mod fit;
 mod force_rules;
 mod forces;
 mod generators;
+mod interpolation;
 mod joint;
 mod layout;
 mod load;
@@ -45,6 +46,7 @@ mod readers {
 }
 
 pub use assets::Assets;
+pub(crate) use body::group_bits;
 pub use body::{Body, BodyKind, BodyState, Inertia, LoadedBody, Motion};
 pub use cloth::{Backstop, Cloth, ClothGrid, ClothMesh, FrameInertia};
 pub use document::Scene;

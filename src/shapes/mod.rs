@@ -85,6 +85,9 @@ impl Geometry {
 impl Part {
     /// The lowest and highest corner of a box in the body's frame that holds it.
     pub fn bounds(&self) -> (DVec3, DVec3) {
+        if let Geometry::Hull(hull) = &self.geometry {
+            return bounds(hull.vertices.iter().map(|vertex| self.position + self.rotation * *vertex));
+        }
         let half = glam::DMat3::from_quat(self.rotation).abs() * self.geometry.half_extents();
         (self.position - half, self.position + half)
     }

@@ -73,6 +73,14 @@ impl ShapeStore {
         Ok(&self.buffer)
     }
 
+    /// Forgets all that has been added since [`Self::buffer`] last succeeded.
+    pub fn take_back(&mut self) {
+        let uploaded = self.uploaded as u32;
+        self.waiting = Vec::new();
+        self.starts.retain(|_, start| *start < uploaded);
+        self.latest.retain(|(_, shape)| shape.first < uploaded);
+    }
+
     /// Keeps all that is in the buffer where it is, even in an [emptied](Self::emptied) store.
     pub fn pin(&mut self) {
         self.pinned = self.uploaded;

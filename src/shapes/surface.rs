@@ -1,6 +1,6 @@
 //! Triangle meshes to collide with, as a tree of boxes that is walked without a stack.
 
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::bounds;
 use crate::formats::mesh::Mesh;
@@ -26,66 +26,87 @@ pub(crate) struct Triangle {
 impl Surface {
     /// A mesh's surface, and where its middle was. A mesh in which no triangle has an area has none.
     pub fn of(mesh: &Mesh) -> Option<(Self, DVec3)> {
-        let corners = mesh.triangles.iter().map(|triangle| triangle.map(|corner| mesh.positions[corner as usize]));
-        let (low, high) = bounds(corners.clone().flatten());
+        let corners = |triangle: &[u32; 3]| triangle.map(|corner| mesh.positions[corner as usize]);
+        let (low, high) = bounds(mesh.triangles.iter().flat_map(corners));
         let middle = (low + high) / 2.0;
-        let has_area =
-            |&[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).length() > 1e-7 * (b - a).length() * (c - a).length();
-        let open =
-            |corners: [DVec3; 3]| Triangle { corners: corners.map(|corner| corner - middle), folds: [OPEN_EDGE; 3] };
-        let mut triangles: Vec<_> = corners.filter(has_area).map(open).collect();
-        measure_folds(&mut triangles);
+        let welded = weld(&mesh.positions, middle);
+        let (mut triangles, mut vertices) = (Vec::new(), Vec::new());
+        for triangle in &mesh.triangles {
+            let [a, b, c] = corners(triangle);
+            if (b - a).cross(c - a).length() > 1e-7 * (b - a).length() * (c - a).length() {
+                triangles.push(Triangle { corners: [a - middle, b - middle, c - middle], folds: [OPEN_EDGE; 3] });
+                vertices.push(triangle.map(|corner| welded[corner as usize]));
+            }
+        }
+        measure_folds(&mut triangles, &vertices);
         (!triangles.is_empty()).then_some((Self { triangles, half_extents: (high - low) / 2.0 }, middle))
     }
 
     /// The layout that `shapes/mesh.wgsl` describes, in units of `length`.
     pub(super) fn pack(&self, length: f64) -> Vec<Vec4> {
-        let mut packed = Vec::new();
-        pack_node(&mut self.triangles.clone(), length, &mut packed);
+        let centre = |triangle: &Triangle| (triangle.corners.iter().sum::<DVec3>() / length).as_vec3();
+        let mut centres: Vec<_> = self.triangles.iter().map(centre).zip(0..).collect();
+        let mut packed = Vec::with_capacity(7 * centres.len());
+        self.pack_node(&mut centres, length, &mut packed);
         packed
     }
+
+    /// Takes the centres and indices of a subtree's triangles, and gives its bounds.
+    fn pack_node(&self, centres: &mut [(Vec3, u32)], length: f64, packed: &mut Vec<Vec4>) -> (DVec3, DVec3) {
+        let (node, pack) = (packed.len(), |point: DVec3, w: f64| (point / length).extend(w).as_vec4());
+        packed.extend([Vec4::ZERO; 2]);
+        let (low, high) = if let [(_, index)] = *centres {
+            let Triangle { corners, folds } = self.triangles[index as usize];
+            packed.extend([0, 1, 2].map(|corner| pack(corners[corner], folds[corner])));
+            bounds(corners)
+        } else {
+            let (low, high) = bounds(centres.iter().map(|centre| centre.0.as_dvec3()));
+            let (axis, half) = ((high - low).max_position(), centres.len() / 2);
+            order::select(centres, half, |centre| centre.0[axis].into());
+            let (below, above) = centres.split_at_mut(half);
+            let (below, above) = (self.pack_node(below, length, packed), self.pack_node(above, length, packed));
+            (below.0.min(above.0), below.1.max(above.1))
+        };
+        packed[node] = pack(low, (packed.len() - node) as f64);
+        packed[node + 1] = pack(high, f64::from(centres.len() == 1));
+        (low, high)
+    }
 }
 
-/// Edges meet where their ends do, whatever their indices, since files split vertices along seams.
-fn measure_folds(triangles: &mut [Triangle]) {
-    let mut edges = Vec::with_capacity(3 * triangles.len());
-    for (index, triangle) in triangles.iter().enumerate() {
-        let ends = triangle.corners.map(|corner| (corner.as_vec3() + 0.0).to_array().map(f32::to_bits));
-        for edge in 0..3 {
-            let (from, to) = (ends[edge], ends[(edge + 1) % 3]);
-            edges.push(([from.min(to), from.max(to)], 3 * index + edge));
-        }
+/// For each vertex, the first that is at the same place, since files split vertices along seams.
+fn weld(positions: &[DVec3], middle: DVec3) -> Vec<u32> {
+    let bits = |position: &DVec3| ((*position - middle).as_vec3() + 0.0).to_array().map(f32::to_bits);
+    let mut places: Vec<_> = positions.iter().map(bits).zip(0..).collect();
+    let hash = |bits: [u32; 3]| bits.iter().fold(0, |hash, bits| hash * 1021 + u64::from(*bits));
+    order::sort_by_value_then_key(&mut places, |place| hash(place.0) as f64, |place| place.0);
+    let mut firsts = vec![0; positions.len()];
+    for alike in places.chunk_by(|a, b| a.0 == b.0) {
+        alike.iter().for_each(|place| firsts[place.1 as usize] = alike[0].1);
     }
-    let hash = |ends: &[[u32; 3]; 2]| ends.as_flattened().iter().fold(0, |hash, bits| hash * 17 + u64::from(*bits));
-    order::sort_by_value_then_key(&mut edges, |edge| hash(&edge.0) as f64, |edge| edge.0);
-    for users in edges.chunk_by(|a, b| a.0 == b.0) {
-        let &[(_, one), (_, other)] = users else { continue };
-        let [one, other] = [one, other].map(|user| (user / 3, user % 3));
-        for ((index, edge), (neighbour, its_edge)) in [(one, other), (other, one)] {
-            let [from, to, apex] = [0, 1, 2].map(|corner| triangles[index].corners[(edge + corner) % 3]);
+    firsts
+}
+
+/// Edge `3 t + k` leads from corner `k` of triangle `t`, whose welded vertices are `vertices[t]`.
+fn measure_folds(triangles: &mut [Triangle], vertices: &[[u32; 3]]) {
+    let vertex = |edge: usize, corner: usize| vertices[edge / 3][(edge + corner) % 3];
+    let ends = |edge: &usize| (vertex(*edge, 0).min(vertex(*edge, 1)), vertex(*edge, 0).max(vertex(*edge, 1)));
+    let mut edges: Vec<_> = (0..3 * triangles.len()).collect();
+    let in_order = |(low, high): (u32, u32)| f64::from(low) * f64::from(1 << 26) + f64::from(high);
+    order::sort_by_value(&mut edges, |edge| in_order(ends(edge)));
+    for users in edges.chunk_by(|a, b| ends(a) == ends(b)) {
+        // Faces that are given twice, as for drawing both sides, count once.
+        let one = users[0];
+        let Some(&other) = users.iter().find(|&&user| vertex(user, 2) != vertex(one, 2)) else { continue };
+        if users.iter().any(|&user| ![one, other].map(|it| vertex(it, 2)).contains(&vertex(user, 2))) {
+            continue;
+        }
+        for &edge in users {
+            let neighbour = if vertex(edge, 2) == vertex(one, 2) { other } else { one };
+            let [from, to, apex] = [0, 1, 2].map(|corner| triangles[edge / 3].corners[(edge + corner) % 3]);
             let normal = (to - from).cross(apex - from).normalize();
             let outward = (to - from).cross(normal).normalize();
-            let beyond = triangles[neighbour].corners[(its_edge + 2) % 3] - from;
-            triangles[index].folds[edge] = libm::atan2(-beyond.dot(normal), beyond.dot(outward));
+            let beyond = triangles[neighbour / 3].corners[(neighbour + 2) % 3] - from;
+            triangles[edge / 3].folds[edge % 3] = libm::atan2(-beyond.dot(normal), beyond.dot(outward));
         }
     }
-}
-
-fn pack_node(triangles: &mut [Triangle], length: f64, packed: &mut Vec<Vec4>) {
-    let pack = |point: DVec3, w: f64| (point / length).extend(w).as_vec4();
-    let (low, high) = bounds(triangles.iter().flat_map(|triangle| triangle.corners));
-    let node = packed.len();
-    packed.extend([pack(low, 0.0), pack(high, f64::from(triangles.len() == 1))]);
-    if let [Triangle { corners, folds }] = *triangles {
-        packed.extend([0, 1, 2].map(|corner| pack(corners[corner], folds[corner])));
-    } else {
-        let centre = |triangle: &Triangle| triangle.corners.iter().sum::<DVec3>();
-        let (low, high) = bounds(triangles.iter().map(centre));
-        let (axis, half) = ((high - low).max_position(), triangles.len() / 2);
-        order::select(triangles, half, |triangle| centre(triangle)[axis]);
-        let (below, above) = triangles.split_at_mut(half);
-        pack_node(below, length, packed);
-        pack_node(above, length, packed);
-    }
-    packed[node].w = (packed.len() - node) as f32;
 }

@@ -40,6 +40,7 @@ impl World {
         if are_buffers_new || self.cloths.as_ref().is_some_and(|cloths| cloths.is_unready_for(bodies)) {
             self.couple()?;
         }
+        self.cloths.iter().try_for_each(|cloths| cloths.introduce(self.bodies()?, &handles))?;
         Ok(handles)
     }
 
@@ -136,14 +137,10 @@ impl World {
     }
 
     pub(crate) fn bodies(&self) -> Result<&Bodies> {
-        self.bodies.as_ref().ok_or_else(needs_gpu)
+        self.bodies.as_ref().ok_or_else(|| Error::needs_gpu("bodies"))
     }
 
     pub(crate) fn bodies_mut(&mut self) -> Result<&mut Bodies> {
-        self.bodies.as_mut().ok_or_else(needs_gpu)
+        self.bodies.as_mut().ok_or_else(|| Error::needs_gpu("bodies"))
     }
-}
-
-pub(super) fn needs_gpu() -> Error {
-    Error::input("bodies", "the cpu backend runs particles only: use webgpu or cuda")
 }

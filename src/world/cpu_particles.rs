@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::Clock;
+use super::{Clock, Reading};
 use crate::gpu::Gpu;
 use crate::particles::Particles;
 use crate::scene::LoadedScene;
@@ -35,6 +35,11 @@ impl CpuSystem {
         let velocities: Vec<Vec4> =
             self.engine.velocities().into_iter().map(|v| frame.velocity_in(v).extend(0.0)).collect();
         gpu.write(&mirror.velocities, 0, &velocities)
+    }
+
+    /// A step that failed leaves a state that is no result.
+    pub fn if_sound<T: 'static>(&self, value: T) -> Reading<T> {
+        Box::pin(std::future::ready(self.engine.check().map(|()| value)))
     }
 
     pub fn retune(&mut self, loaded: &LoadedScene) -> Result<()> {

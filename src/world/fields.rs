@@ -81,7 +81,7 @@ impl World {
         if let (Some(bodies), Some(_)) = (&self.bodies, &self.fields) {
             return Box::pin(bodies.read_with(start));
         }
-        let started = self.gpu().ok_or_else(super::bodies::needs_gpu).and_then(start);
+        let started = self.gpu().ok_or_else(|| Error::needs_gpu("fields")).and_then(start);
         Box::pin(async move { started?.await })
     }
 
@@ -142,6 +142,8 @@ impl World {
         let (Some(fields), Some(particles)) = (self.fields.clone(), self.particles.on_gpu().cloned()) else {
             return Ok(());
         };
+        // What it slept on, or under, may have changed.
+        self.cloths.iter().try_for_each(|cloths| cloths.stir(self.bodies()?))?;
         let (bodies, side) = (self.bodies()?.buffers()?, self.clock.side());
         self.bodies()?.perform(move |gpu| {
             let mut recording = Recording::default();

@@ -123,14 +123,9 @@ impl World {
     }
 
     fn build_on_cpu(loaded: &LoadedScene, Start { origin, clock, snapshot }: Start) -> Result<Self> {
-        if !loaded.bodies.is_empty() || snapshot.is_some_and(Bodies::are_in) {
-            return Err(bodies::needs_gpu());
-        }
-        if !loaded.cloths.is_empty() {
-            return Err(Error::input("cloths", "need a GPU: use the webgpu or cuda backend"));
-        }
-        if let Some(key) = loaded.scene.field_key() {
-            return Err(Error::input(key, "needs a GPU: use the webgpu or cuda backend"));
+        loaded.check_for_cpu()?;
+        if snapshot.is_some_and(Bodies::are_in) {
+            return Err(Error::needs_gpu("bodies"));
         }
         let (particles, units) = (ParticleSystem::on_cpu(None, loaded, snapshot)?, loaded.scene.units);
         Ok(Self { device: None, particles, bodies: None, cloths: None, fields: None, clock, units, origin })
@@ -180,7 +175,7 @@ impl World {
         let idle = self.bodies.as_ref().map(Bodies::idle).zip(self.gpu().map(Gpu::idle));
         let (particles, cloths) = (self.check_particles(), self.check_cloths());
         async move {
-            let Some((bodies, gpu)) = idle else { return Ok(()) };
+            let Some((bodies, gpu)) = idle else { return particles.await };
             bodies.await.and(gpu.await).and(particles.await).and(cloths.await)
         }
     }

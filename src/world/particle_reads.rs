@@ -81,7 +81,7 @@ impl World {
     pub fn read_particle_positions(&self) -> impl Future<Output = Result<ParticlePositions>> + use<> {
         let clock = self.clock;
         let positions = match &self.particles.engine {
-            Engine::Cpu(system) => at_hand(system.engine.positions()),
+            Engine::Cpu(system) => system.if_sound(system.engine.positions()),
             Engine::Gpu(system) => {
                 let Particles { frame, ref positions, .. } = system.state;
                 self.read_column("position", &positions[clock.side()], move |x| frame.position_out(x, clock.time()))
@@ -103,9 +103,13 @@ impl World {
         }));
     }
 
-    /// Fails if the particles on the device have blown up, and names the step at which they did.
+    /// Fails if the particles have blown up, and names the step at which they did.
     pub(super) fn check_particles(&self) -> Reading<()> {
-        let Some(system) = self.particles.on_gpu().filter(|system| system.state.count > 0) else { return at_hand(()) };
+        let system = match &self.particles.engine {
+            Engine::Cpu(system) => return system.if_sound(()),
+            Engine::Gpu(system) if system.state.count == 0 => return at_hand(()),
+            Engine::Gpu(system) => system,
+        };
         let (clock, state) = (self.clock, system.state.clone());
         let since = self.read_settled(move |gpu| Ok(state.steps_since_fault(gpu, clock.side())));
         let fault = move |since: u32| Err(Error::diverged(clock.step - u64::from(since), "the particles"));
@@ -116,7 +120,7 @@ impl World {
     pub(super) fn measure_particles(&self) -> Reading<(Totals, f64)> {
         let (clock, system) = match &self.particles.engine {
             Engine::Gpu(system) => (self.clock, (**system).clone()),
-            Engine::Cpu(system) => return at_hand((system.totals(&self.particles.masses), 0.0)),
+            Engine::Cpu(system) => return system.if_sound((system.totals(&self.particles.masses), 0.0)),
         };
         self.read_settled(move |gpu| {
             let mut potentials = Recording::default();

@@ -111,9 +111,13 @@ mod tests {
         async fn a_snapshot_of_another_scene_is_refused_by_what_differs(gpu) {
             let scene = json!({ "dt": 0.01, "nbody": {}, "particles": [cloud(20, 1)] });
             let snapshot = World::new(&load(scene.clone()), gpu).await.unwrap().snapshot().await.unwrap();
+            let mut damped = cloud(20, 1);
+            damped["damping"] = 1.into();
             for (key, value, words) in [
                 ("particles", json!([cloud(21, 1)]), "number of particles (20 in it, 21 here)"),
                 ("particles", json!([cloud(20, 2)]), "particle masses"),
+                ("particles", json!([damped]), "use of damping"),
+                ("forces", json!([{ "acceleration": "-position" }]), "use of fields"),
                 ("dt", json!(0.02), "dt (0.01 in it, 0.02 here)"),
                 ("nbody", json!({ "softening": 0.1 }), "softening"),
             ] {

@@ -10,6 +10,19 @@ fn error(found: &[DVec3], exact: &[DVec3]) -> f64 {
     reference::relative_l2_error(found.iter().copied().zip(exact.iter().copied()))
 }
 
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn nothing_is_read_from_a_cpu_world_that_has_blown_up() {
+    let points = json!([{}]);
+    let mut loaded = load(json!({ "dt": 1e9, "particles": [{ "points": points }] }));
+    loaded.particles.velocities[0] = DVec3::X * 1e300;
+    let mut world = World::on_cpu(&loaded).unwrap();
+    let error = world.step(1).unwrap_err();
+    assert_eq!(pollster::block_on(world.idle()).unwrap_err(), error);
+    assert_eq!(pollster::block_on(world.read_particles()).unwrap_err(), error);
+    assert_eq!(pollster::block_on(world.read_diagnostics()).unwrap_err(), error);
+}
+
 gpu_tests! {
     async fn the_figure_eight_returns_after_one_period(gpu) {
         let (x, v) = (dvec3(0.97000436, -0.24308753, 0.0), dvec3(-0.93240737, -0.86473146, 0.0));

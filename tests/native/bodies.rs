@@ -48,6 +48,7 @@ fn a_bad_joint_is_refused_by_its_place() {
         (json!({ "kind": "ball", "bodies": [] }), ["joints[0].bodies", "two bodies"]),
         (json!({ "kind": "hinge", "bodies": [0] }), ["joints[0].axis", "needs an axis"]),
         (json!({ "kind": "hinge", "bodies": [0], "axis": [0, 1, 0], "limits": [-45, 45] }), ["limits", "radians"]),
+        (json!({ "kind": "spring", "bodies": [0, 1], "limits": [-2, -1] }), ["limits", "below 0"]),
         (json!({ "kind": "spring", "bodies": [0, 1] }), ["joints[0].stiffness", "needs"]),
     ] {
         let bodies = json!([{ "shape": { "sphere": 1 }, "name": "door" }, { "shape": { "sphere": 1 } }]);
@@ -69,6 +70,8 @@ fn stacks_and_arrays_lay_bodies_out_in_order() {
     );
     let towers = places(json!({ "stack": { "tower": 2 }, "array": { "count": [2, 1, 2], "spacing": [5, 0, 7] } }));
     assert_eq!((towers.len(), towers[3], towers[4]), (8, [5.0, 1.5, 0.0], [0.0, 0.5, 7.0]));
+    let wedge = json!({ "hull": { "points": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]] } });
+    assert_near(places(json!({ "shape": wedge, "stack": { "tower": 2 } }))[1][1], 1.5, 1e-12);
 }
 
 #[test]

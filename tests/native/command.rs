@@ -152,6 +152,17 @@ fn earlier_results_are_replaced_only_when_asked() {
 }
 
 #[test]
+fn an_input_is_never_overwritten() {
+    let folder = Folder::with_scene(json!({ "particles": [{ "file": "particles.csv" }] }));
+    folder.write("particles.csv", "1 0 0 0 0 0 0");
+    for scene in ["scene.json", "particles.csv"] {
+        let error = folder.fail(&format!("run {scene} --steps 1 --out . --backend cpu --overwrite"));
+        assert_mentions(error, &["particles.csv", "is an input"]);
+    }
+    assert_eq!(folder.list(""), ["particles.csv", "scene.json"]);
+}
+
+#[test]
 fn bad_input_fails_with_its_cause_and_writes_nothing() {
     let folder = Folder::with_scene(cluster());
     folder.write("cut.tipsy", [0; 20]);

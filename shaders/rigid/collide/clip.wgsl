@@ -31,6 +31,11 @@ fn clip_to_face(reference: Convex, face: u32, incident: Convex, margin: f32, ski
         // The slack keeps the corners of equal faces from being cut into two.
         count = clip_polygon(source, count, vec4f(outward, dot(outward, start) + 0.02 * skin));
         source = CLIPPED_CORNERS - source;
+        // The next side may add a corner.
+        if count == CLIPPED_CORNERS {
+            drop_flattest_corner(source);
+            count--;
+        }
         start = end;
     }
     return widest_points(source, count, plane.xyz, margin, skin);
@@ -77,6 +82,22 @@ fn clip_polygon(source: u32, count: u32, side: vec4f) -> u32 {
         start_height = end_height;
     }
     return kept;
+}
+
+// Of a full polygon, the corner whose loss costs the least area.
+fn drop_flattest_corner(source: u32) {
+    var flattest = 0u;
+    var least = ENDLESS;
+    for (var i = 0u; i < CLIPPED_CORNERS; i++) {
+        let before = polygons[source + (i + CLIPPED_CORNERS - 1u) % CLIPPED_CORNERS] - polygons[source + i];
+        let after = polygons[source + (i + 1u) % CLIPPED_CORNERS] - polygons[source + i];
+        let area = length(cross(before.xyz, after.xyz));
+        flattest = select(flattest, i, area < least);
+        least = min(least, area);
+    }
+    for (var i = source + flattest + 1u; i < source + CLIPPED_CORNERS; i++) {
+        polygons[i - 1u] = polygons[i];
+    }
 }
 
 // The deepest point, the farthest from it, and the farthest to each side of the line between them.

@@ -5,12 +5,13 @@ import package::lib::grid::thread_index;
 import package::lib::progress::is_halted;
 import package::lib::quaternion::{compose, rotate, rotation_by};
 import package::rigid::body::Pose;
-import package::rigid::joint::{FREE_SIGNS, GRAB, JointSettings, JointState, WORLD};
+import package::rigid::joint::{FREE_SIGNS, GRAB, HINGE, JointSettings, JointState, WORLD};
 import package::rigid::solve::mover::{HELD, Mover, PUSH, RELAX, Softness, WARM, apply_impulse, push_apart, spin_of};
 import package::rigid::solve::rows::{FREE_ROW, JointEnd, Row, joint_rows};
 import package::shapes::shape::ENDLESS;
 
 const THREADS = 64u;
+const TURN = 6.2831853;
 
 struct Params {
     softness: Softness,
@@ -168,6 +169,11 @@ fn solve(index: u32) {
     let second = end_of(1u, b);
     let gap = (poses[joint.bodies.y].position - first_centre) + (second.arm - first.arm) + (b.shift - a.shift);
     rows = joint_rows(joint, first, second, gap);
+    if joint.kind == HINGE {
+        // An angle that wrapped would let the hinge through a limit, and feed its spring for ever.
+        rows[FREE_ROW].value += TURN * round((state.anchors[0].w - rows[FREE_ROW].value) / TURN);
+        state.anchors[0].w = rows[FREE_ROW].value;
+    }
 
     if params.phase == WARM {
         state.linear = vec3f();

@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use orbweft::Rank;
+use orbweft::scene::LoadedScene;
+use orbweft::{Error, Rank};
 
 use super::history::History;
 use super::interrupt::{Interrupt, Interrupted};
@@ -36,6 +37,7 @@ impl<'a> Leader<'a> {
     /// Refuses now what could not be saved later.
     pub fn new(run: &'a Run, Inputs { loaded, snapshot }: &Inputs, ranks: usize) -> Result<Self> {
         let (tables, first_step) = (Tables::new(loaded, run.format)?, snapshot.as_ref().map_or(0, |it| it.step()));
+        run.out.iter().try_for_each(|folder| refuse_inputs_in(folder, &run.scene, loaded))?;
         let mut output = run.out.as_ref().map(|folder| Output::open(folder, run.overwrite, is_result)).transpose()?;
         let mut history = History::default();
         if let Some(output) =
@@ -141,6 +143,17 @@ async fn save_snapshot_here(rank: &mut Rank) -> Result<PathBuf> {
     let mut names = (1..).map(|number| format!("stopped-{number}.orbweft"));
     let name = names.find(|name| !output.path(name).exists()).unwrap_or_default();
     save_snapshot(rank, &mut output, &name).await
+}
+
+/// Not even `--overwrite` replaces or removes what the run starts from.
+fn refuse_inputs_in(folder: &Path, scene: &Path, loaded: &LoadedScene) -> Result {
+    for input in loaded.scene.files().into_iter().map(|file| scene.with_file_name(file)).chain([scene.into()]) {
+        let name = input.file_name().and_then(|name| name.to_str()).filter(|name| is_result(name));
+        if name.is_some_and(|name| is_same_file(Some(&input), &folder.join(name))) {
+            Err(Error::input(input.display(), "is an input, which the results would replace: choose another --out"))?;
+        }
+    }
+    Ok(())
 }
 
 fn is_same_file(one: Option<&Path>, other: &Path) -> bool {

@@ -35,6 +35,9 @@ pub struct Validate {
 impl Validate {
     pub async fn execute(self) -> Result {
         let loaded = Placement { backend: self.backend, devices: Vec::new() }.load(&self.scene)?;
+        if self.backend == Some(Backend::Cpu) {
+            loaded.check_for_cpu()?;
+        }
         report_choices(&loaded);
         say("Each figure is a relative error, beside its limit");
         let mut verdicts = Vec::new();
@@ -73,8 +76,7 @@ impl Validate {
 
     /// Reports on one path, and returns whether it agrees, unless it was left out.
     async fn check_path(&self, name: &str, loaded: &LoadedScene, gpu: Option<&Gpu>) -> Option<bool> {
-        let needs_gpu = !loaded.bodies.is_empty() || !loaded.cloths.is_empty() || loaded.scene.field_key().is_some();
-        if gpu.is_none() && self.backend.is_none() && needs_gpu {
+        if gpu.is_none() && loaded.check_for_cpu().is_err() {
             say(format!("{name}: left out, as it runs particles only"));
             return None;
         }

@@ -120,4 +120,15 @@ long_cloth_tests! {
         world.add_body(&serde_json::from_value(ground(json!({ "position": [0, -0.5, 0] }))).unwrap()).unwrap();
         assert_near("the height", mean(&after(&mut world, 40).await.positions).y, -0.496, 1e-3);
     }
+
+    async fn a_new_body_does_not_sweep_in_from_where_a_removed_one_was(gpu) {
+        let ball = |y: f64| json!({ "shape": { "sphere": 0.1 }, "motion": "fixed", "position": [0, y, 0] });
+        let scene = json!({ "gravity": [0, 0, 0], "cloths": [sheet([1.0, 1.0], [9, 9], json!({}))], "bodies": [ball(0.3)] });
+        let mut world = start(gpu, scene).await;
+        world.step(1).unwrap();
+        world.remove_body(world.body_handles()[0]).unwrap();
+        world.step(1).unwrap();
+        assert_eq!(world.add_body(&serde_json::from_value(ball(-0.3)).unwrap()).unwrap().index, 0);
+        assert!(mean(&after(&mut world, 2).await.velocities).length() < 1e-4);
+    }
 }

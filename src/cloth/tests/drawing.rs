@@ -1,4 +1,4 @@
-//! Textures, and taking hold of cloth along a ray.
+//! The drawn surface, textures, and taking hold of cloth along a ray.
 
 use super::*;
 use crate::render::{Ray, Renderer};
@@ -17,6 +17,20 @@ async fn stage(gpu: &Gpu, cloths: Value) -> (World, Renderer) {
 }
 
 cloth_tests! {
+    async fn the_drawn_surface_lies_between_two_steps_with_its_normals(gpu) {
+        let keys = json!({ "rotation": UPRIGHT, "velocity": [6, 0, 0] });
+        let scene = json!({ "gravity": [0, 0, 0], "cloths": [sheet([1.0, 1.0], [3, 3], keys)] });
+        let loaded = load_with(scene, &Assets::new()).unwrap();
+        let mut world = World::new(&loaded, gpu).await.unwrap();
+        world.step(2).unwrap();
+        let (cloths, _) = world.cloths().unwrap();
+        let surface = cloths.surface(&loaded).unwrap();
+        cloths.show(&surface, 0.5).unwrap();
+        let middle = gpu.read(&surface.vertices).await.unwrap()[4];
+        assert!(middle.position.abs_diff_eq(glam::Vec3::X * 0.15, 1e-5), "{}", middle.position);
+        assert!(middle.normal.abs_diff_eq(glam::Vec3::Z, 1e-5), "{}", middle.normal);
+    }
+
     async fn a_jpeg_is_drawn_the_right_way_up(gpu) {
         if gpu.webgpu().is_none() {
             continue;

@@ -23,6 +23,14 @@ fn top_edge() -> Value {
 }
 
 #[test]
+fn seams_within_the_tolerance_are_all_welded() {
+    let ((points, triangles), mut random) = (soup(40, 1), random(1));
+    let points: Vec<_> = points.iter().map(|point| *point + point_in_cube(&mut random) * 6e-7).collect();
+    let loaded = load(json!({ "dt": 1, "cloths": [{ "mesh": { "points": points, "triangles": triangles } }] }));
+    assert_eq!(crate::cloth::Fabric::new(&loaded.cloths[0].mesh).positions.len(), 41 * 41);
+}
+
+#[test]
 fn mistakes_are_named() {
     let grid = json!({ "grid": { "size": [1, 1], "vertices": [2, 2] } });
     for (cloth, message) in [

@@ -122,4 +122,39 @@ long_cloth_tests! {
         world.remove_body(world.body_handles()[0]).unwrap();
         assert!(after(&mut world, 20).await.positions[0].y < -0.3);
     }
+
+    async fn pins_stay_when_their_body_is_removed_and_another_added(gpu) {
+        let mast = json!({ "motion": "kinematic" });
+        let scene = json!({ "cloths": [banner(json!({ "follow": { "body": 0 } }))], "bodies": [mast] });
+        let loaded = load_with(scene, &Assets::new()).unwrap();
+        let mut world = World::new(&loaded, gpu).await.unwrap();
+        let pin = after(&mut world, 1).await.positions[0];
+        world.remove_body(world.body_handles()[0]).unwrap();
+        let twin = crate::testing::assert_resumes(gpu, &loaded, &mut world, 2).await;
+        for mut world in [world, twin] {
+            world.add_body(&serde_json::from_value(json!({ "motion": "fixed", "position": [20, 5, 0] })).unwrap()).unwrap();
+            assert!(after(&mut world, 2).await.positions[0].distance(pin) < 1e-5);
+        }
+    }
+
+    async fn of_two_pins_on_a_vertex_the_later_counts(gpu) {
+        let pins = json!([0, { "vertices": [0, 8], "follow": { "body": 0 } }, 8]);
+        let mast = json!({ "motion": "kinematic", "velocity": [0.6, 0, 0] });
+        let state = after(&mut start(gpu, json!({ "cloths": [banner(json!({ "pins": pins }))], "bodies": [mast] })).await, 5).await;
+        assert!((state.positions[0].x + 0.45).abs() < 1e-4 && (state.positions[8].x - 0.5).abs() < 1e-4, "{state:?}");
+    }
+
+    async fn damping_is_towards_a_frame_that_turns(gpu) {
+        let cloth = sheet([1.0, 1.0], [5, 5], json!({ "follow": { "body": 0 }, "damping": 20 }));
+        let wheel = json!({ "motion": "kinematic", "angularVelocity": [0, 1, 0] });
+        let state = after(&mut start(gpu, json!({ "gravity": [0, 0, 0], "cloths": [cloth], "bodies": [wheel] })).await, 30).await;
+        let turning: Vec<_> = state.positions.iter().map(|it| DVec3::Y.cross(*it)).collect();
+        assert!(furthest(&state.velocities, &turning) < 0.02, "{state:?}");
+    }
+
+    async fn a_backstop_of_any_radius_holds_at_its_distance(gpu) {
+        let cloth = sheet([1.0, 1.0], [3, 3], json!({ "backstop": { "distance": 0.02, "radius": 1e6 } }));
+        let state = after(&mut start(gpu, json!({ "cloths": [cloth] })).await, 20).await;
+        assert_near("the height", mean(&state.positions).y, -0.02, 0.02);
+    }
 }

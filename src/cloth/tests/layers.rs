@@ -81,6 +81,14 @@ long_cloth_tests! {
         }
     }
 
+    async fn a_far_cloth_does_not_spoil_the_collisions_of_others(gpu) {
+        let square = |keys| solid([0.2, 0.2], [9, 9], keys);
+        let (bed, cover) = (square(json!({ "pins": first(81) })), square(json!({ "position": [0, 0.1, 0] })));
+        let cloths = [square(json!({ "position": [1e6, 1e6, 1e6] })), bed, cover];
+        let height = after(&mut start(gpu, json!({ "cloths": cloths })).await, 20).await.positions[2 * 81 + 40].y;
+        assert!((0.015..0.05).contains(&height), "{height}");
+    }
+
     async fn cloths_that_meet_keep_their_momentum(gpu) {
         let falling = solid([0.5, 0.5], [8, 8], json!({ "position": [0.01, 0.3, 0.02], "velocity": [0, -5, 0], "density": 0.4 }));
         let cloths = [falling, solid([0.5, 0.5], [9, 9], json!({}))];

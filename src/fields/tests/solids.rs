@@ -51,4 +51,39 @@ field_tests! {
         assert!(positions.iter().all(|position| position.length() < 1.001));
         assert_near(positions.iter().map(|position| position.length_squared()).sum::<f64>() / 3000.0, 0.6, 0.035);
     }
+
+    async fn particles_that_strike_a_solid_together_or_off_centre_make_no_energy(gpu) {
+        // They meet a wall through the centre of mass, and go on at its speed.
+        for (count, height, speed) in [(100, 0.0, 100.0 / 110.0), (1, 1.5, 1.0 - 1.0 / (1.0 + 0.1 + 2.25))] {
+            let values: Vec<_> = (0..8).map(|node| if node < 4 { 4 } else { -4 }).collect();
+            let wall = json!({ "counts": [2, 2, 2], "spacing": 8, "values": values });
+            let body = json!({ "mass": 10, "inertia": [1, 1, 1], "friction": 0, "fields": [{ "distance": wall }] });
+            let shots = json!({ "points": vec![json!({ "position": [-0.0105, height, 0], "velocity": [1, 0, 0] }); count] });
+            let mut world = World::new(&load(json!({ "dt": 0.001, "bodies": [body], "particles": [shots] })), gpu).await.unwrap();
+            world.step(14).unwrap();
+            assert_near(world.read_particles().await.unwrap().velocities[0].x, speed, 0.01);
+            assert!(world.read_diagnostics().await.unwrap().totals.energy() < 0.5 * count as f64);
+        }
+    }
+
+    async fn cloth_falls_when_its_solid_goes_or_is_not_of_its_group(gpu) {
+        let ball = json!({ "motion": "kinematic", "friction": 9, "fields": [{ "distance": "ball" }] });
+        let patch = |groups: Value| json!({
+            "mesh": { "grid": { "size": [0.1, 0.1], "vertices": [2, 2] } }, "position": [0, 1.004, 0],
+            "selfCollision": false, "damping": 5, "stretchStiffness": 10, "collidesWith": groups,
+        });
+        let scene = json!({ "dt": 0.05, "gravity": [0, -10, 0], "bodies": [ball], "cloths": [patch(json!([0])), patch(json!([]))] });
+        for is_removed in [false, true] {
+            let mut world = World::new(&load(scene.clone()), gpu).await.unwrap();
+            world.step(30).unwrap();
+            let (rested, ball) = (world.read_cloths().await.unwrap(), world.body_handles()[0]);
+            assert!(rested.positions[0].y > 0.99 && rested.positions[4].y < 0.0, "{rested:?}");
+            match is_removed {
+                true => world.remove_body(ball).unwrap(),
+                false => world.set_body_pose(ball, DVec3::NEG_Y, glam::DQuat::IDENTITY).unwrap(),
+            }
+            world.step(4).unwrap();
+            assert!(world.read_cloths().await.unwrap().positions[0].y < 0.9);
+        }
+    }
 }

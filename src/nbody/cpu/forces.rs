@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::kernel::{self, Body, Field, Real};
 use crate::scene::{LoadedScene, Precision};
-use crate::{Error, Result, order, parallel, reference};
+use crate::{Error, Result, order, parallel};
 
 /// The least work that is worth handing to another thread.
 const PAIRS_PER_TASK: usize = 1 << 16;
@@ -108,7 +108,7 @@ impl Forces {
 
     /// An origin among the bodies and a typical distance from it. Medians keep outliers from setting either.
     fn frame(&self, positions: &[DVec3]) -> (DVec3, f64) {
-        let sample = reference::sample(positions.len(), 63);
+        let sample = order::sample(positions.len(), 63);
         let median = |values: Vec<f64>| order::nth_least(&values, values.len() / 2).unwrap_or(0.0);
         let middle = |axis: usize| median(sample.iter().map(|&body| positions[body][axis]).collect());
         let origin = DVec3::new(middle(0), middle(1), middle(2));

@@ -105,6 +105,11 @@ impl CpuParticles {
                 outcome.err().map(|cause| Error::out_of_range(format!("at step {}, {cause}", self.steps_taken)));
             self.failure = self.state.forces.failure.clone().or(diverged);
         }
+        self.check()
+    }
+
+    /// Fails if a step has.
+    pub(crate) fn check(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
     }
 

@@ -13,7 +13,6 @@ use super::stage::{Draws, Geometry};
 use super::{Shot, from_srgb};
 use crate::formats::Grid;
 use crate::gpu::{Buffer, Gpu};
-use crate::reference::interpolate;
 use crate::rigid::{Bodies, BodyBuffers};
 use crate::scene::{BodyKind, LoadedField, LoadedScene, Role};
 use crate::shaders::{BodyFrame, IsosurfaceInstance, IsosurfaceVertex, render};
@@ -122,7 +121,7 @@ impl Batch {
     fn new(gpu: &Gpu, kind: &Arc<BodyKind>, look: Look, grid: &Arc<Grid>, key: &str) -> Result<Self> {
         let Net { positions, normals, indices } = Net::of(grid, look.level);
         let felt =
-            |position| potentials(kind, key).map(|(sampled, scale)| interpolate(sampled, position).0 * scale).sum();
+            |position| potentials(kind, key).map(|(sampled, scale)| sampled.interpolate(position).0 * scale).sum();
         let values: Vec<f64> = positions.iter().copied().map(felt).collect();
         let typical = (values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64).sqrt();
         let range = look.color_range.unwrap_or(2.0 * typical).max(f64::MIN_POSITIVE);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DVec3, UVec3};
 
 use crate::formats::Grid;
-use crate::reference::interpolate;
 use crate::scene::{Interpolant, Interpolation};
 
 /// Triangles that are anticlockwise from the side of the higher values, to which the normals point.
@@ -44,7 +43,7 @@ impl Net {
 
     /// A mean of crossings lies inside a curved surface, and one step of Newton's method brings it out.
     fn add_vertex(&mut self, smooth: &Interpolant, level: f64, position: DVec3) {
-        let (value, gradient) = interpolate(smooth, position);
+        let (value, gradient) = smooth.interpolate(position);
         let step = gradient * (level - value) / gradient.length_squared().max(f64::MIN_POSITIVE);
         self.positions.push(position + step.clamp_length_max(smooth.grid.lattice.voxel_volume().cbrt() / 4.0));
         self.normals.push(gradient.normalize_or(DVec3::Y));

@@ -259,4 +259,32 @@ gpu_tests! {
         );
         assert!((ends[2].velocity.y + G).abs() < 1e-3, "{ends:?}");
     }
+
+    #[cfg(not(target_family = "wasm"))]
+    async fn bodies_slide_freely_over_a_mesh_whose_faces_are_given_twice(gpu) {
+        let mut floor = tiled_floor();
+        let triangles = floor["shape"]["mesh"]["triangles"].as_array_mut().unwrap();
+        triangles.extend(triangles.clone().iter().map(|it| json!([it[2], it[1], it[0]])));
+        let slide = |shape, z| json!({ "shape": shape, "position": [0, 0.25, z], "velocity": [8, 0, 0], "friction": 0 });
+        floor["friction"] = 0.into();
+        let bodies = [slide(json!({ "box": [0.5, 0.5, 0.5] }), 0.7), slide(json!({ "sphere": 0.25 }), -0.7), floor];
+        for end in &after(&mut world(gpu, on_earth(bodies)).await, 60).await[..2] {
+            assert!(end.velocity.abs_diff_eq(DVec3::X * 8.0, 0.02), "{end:?}");
+        }
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    async fn a_slab_comes_to_rest_on_a_column_of_many_sides(gpu) {
+        let table = |(x, sides): (u32, u32)| {
+            let turn = |at| DQuat::from_rotation_y(std::f64::consts::TAU * f64::from(at) / f64::from(sides));
+            let points: Vec<_> = (0..sides).flat_map(|at| [-4.0, 0.0].map(|y| turn(at) * dvec3(0.5, y, 0.0))).collect();
+            let column = json!({ "shape": { "hull": { "points": points } }, "position": [4 * x, 0, 0], "motion": "fixed" });
+            [json!({ "shape": { "box": [2, 0.2, 2] }, "position": [4 * x, 0.11, 0.1] }), column]
+        };
+        let mut scene = on_earth((0..).zip([16, 32, 64]).flat_map(table).collect::<Vec<_>>());
+        scene["rigid"] = json!({ "sleep": false });
+        for slab in after(&mut world(gpu, scene).await, 120).await.iter().step_by(2) {
+            assert!(slab.angular_velocity.length() < 2e-3 && (slab.position.y - 0.1).abs() < 2e-3, "{slab:?}");
+        }
+    }
 }

@@ -171,4 +171,21 @@ gpu_tests! {
             );
         }
     }
+
+    #[cfg(not(target_family = "wasm"))]
+    async fn a_hinge_counts_whole_turns(gpu) {
+        let hinge = |body: usize| json!({ "kind": "hinge", "bodies": [body], "axis": [0, 1, 0] });
+        let (mut joints, angles) = ([0, 1, 2, 3].map(hinge), [2.0, 8.0, TAU / 2.0, 3.0]);
+        for (joint, angle) in joints.iter_mut().zip(angles).take(2) {
+            (joint["stiffness"], joint["damping"], joint["rest"]) = (100.into(), 4.into(), angle.into());
+        }
+        for (joint, angle) in joints.iter_mut().zip(angles).skip(2) {
+            (joint["limits"], joint["motor"]) = (json!([0, angle]), json!({ "speed": 9, "maxForce": 10 }));
+        }
+        let wheels = json!([{ "mass": 1, "inertia": [1, 1, 1], "array": { "count": [4, 1, 1], "spacing": [2, 0, 0] } }]);
+        for (end, angle) in after(&mut world(gpu, jointed(wheels, json!(joints))).await, 300).await.iter().zip(angles) {
+            let error = end.rotation.angle_between(glam::DQuat::from_rotation_y(angle));
+            assert!(error < 0.01 && end.angular_velocity.length() < 0.01, "{angle}: {end:?}");
+        }
+    }
 }

@@ -273,4 +273,19 @@ gpu_tests! {
         assert!(events[0].normal.abs_diff_eq(DVec3::Y, 1e-4) && events[0].point.y.abs() < 1e-4, "{events:?}");
         assert!(world.take_contact_events().await.unwrap().is_empty());
     }
+
+    #[cfg(not(target_family = "wasm"))]
+    async fn a_mesh_that_is_refused_for_its_size_leaves_nothing_behind(gpu) {
+        use std::sync::Arc;
+
+        let entry = json!({ "shape": { "mesh": box_mesh(DVec3::ONE) }, "motion": "fixed" });
+        let small = crate::testing::load(on_earth([entry])).bodies;
+        let mut huge = small.clone();
+        let crate::shapes::Geometry::Mesh(surface) = &mut Arc::make_mut(&mut huge[0].kind).parts[0].geometry else { panic!() };
+        Arc::make_mut(surface).triangles = surface.triangles.repeat(100_000);
+        let mut world = world(gpu, on_earth([ground()])).await;
+        assert!(world.add_bodies(&huge).unwrap_err().to_string().contains("hulls and meshes"));
+        world.add_bodies(&small).unwrap();
+        assert_eq!(after(&mut world, 1).await.len(), 2);
+    }
 }
