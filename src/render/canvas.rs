@@ -8,20 +8,23 @@ use crate::{Error, Gpu, Result};
 
 pub(crate) struct Canvas {
     surface: wgpu::Surface<'static>,
-    size: [u32; 2],
+    canvas: web_sys::OffscreenCanvas,
+    is_configured: bool,
 }
 
 impl Canvas {
     /// A `<canvas>` has all that is used of an `OffscreenCanvas`, and may be passed as one.
     pub fn new(gpu: &Gpu, canvas: web_sys::OffscreenCanvas) -> Result<Self> {
-        let surface = rasteriser(gpu)?.instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas));
-        Ok(Self { surface: surface.map_err(|error| Error::input("canvas", error))?, size: [0; 2] })
+        let surface = rasteriser(gpu)?.instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas.clone()));
+        Ok(Self { surface: surface.map_err(|error| Error::input("canvas", error))?, canvas, is_configured: false })
     }
 
     /// Shows the renderer's last picture. The canvas takes its size only now, so it never flashes blank.
     pub fn show(&mut self, renderer: &Renderer) -> Result<()> {
         let (webgpu, film) = (rasteriser(&renderer.gpu)?, &renderer.film);
-        if std::mem::replace(&mut self.size, renderer.size()) != renderer.size() {
+        // The page may have changed its size too.
+        let fits = [self.canvas.width(), self.canvas.height()] == renderer.size();
+        if !std::mem::replace(&mut self.is_configured, true) || !fits {
             let configuration = wgpu::SurfaceConfiguration {
                 usage: TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT,
                 format: wgpu::TextureFormat::Rgba8Unorm,

@@ -74,6 +74,11 @@ impl Bodies {
         Ok(Link { bodies, settings: settings(&self.frame, &joint, bodies), joint: Some(joint), is_the_scenes: false })
     }
 
+    #[cfg(target_family = "wasm")]
+    pub fn check_joint(&self, handle: JointHandle) -> Result<()> {
+        self.joints.get("joint", handle.index, handle.generation).map(drop)
+    }
+
     pub fn remove_joint(&mut self, handle: JointHandle) -> Result<()> {
         self.change_joint(handle, |link, _| {
             link.settings = JointSettings::default();

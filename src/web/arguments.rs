@@ -7,6 +7,11 @@ use wasm_bindgen::prelude::*;
 use crate::formats::json::{self, FromJson};
 use crate::{Error, Result};
 
+/// wasm-bindgen's own conversion would trap on anything else.
+pub(super) fn text(name: &str, value: &JsValue) -> Result<String> {
+    value.as_string().ok_or_else(|| Error::input(name, "must be a string"))
+}
+
 /// One number, or those of an array of any kind.
 pub(super) fn numbers(name: &str, value: &JsValue) -> Result<Vec<f64>> {
     match value.as_f64() {

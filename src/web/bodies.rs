@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use wasm_bindgen::prelude::*;
 
-use super::arguments::{document, handles, numbers, rotations, vectors};
+use super::arguments::{document, handles, numbers, rotations, text, vectors};
 use super::record::Float64Array;
 use super::{Handle, JsWorld};
 use crate::scene::{Assets, Body, BodyState, LoadedBody};
@@ -48,14 +48,14 @@ impl Bodies {
     }
 
     /// The handle of the first body of this `name`.
-    pub fn named(&self, name: &str) -> Result<f64> {
-        self.0.with(|world| Ok(world.body_named(name)?.number() as f64))
+    pub fn named(&self, #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue) -> Result<f64> {
+        self.0.with(|world| Ok(world.body_named(&text("name", &name)?)?.number() as f64))
     }
 
     /// Adds one body, written as in a scene, and gives its handle. A hull or a mesh takes `points`, not a `file`.
     pub fn add(&self, #[wasm_bindgen(unchecked_param_type = "Body")] body: JsValue) -> Result<f64> {
         let body = document("body", &body)?;
-        self.0.with(|world| Ok(world.add_body(&body)?.number() as f64))
+        self.0.edit(|world| Ok(world.add_body(&body)?.number() as f64))
     }
 
     /// Adds a copy of `body` at each of `positions`; or without them, the bodies of its `stack` or `array`.
@@ -90,13 +90,13 @@ impl Bodies {
             };
             bodies = (0..count).map(|i| LoadedBody { kind: kind.clone(), state: state(i) }).collect();
         }
-        self.0.with(|world| Ok(numbered(&world.add_bodies(&bodies)?)))
+        self.0.edit(|world| Ok(numbered(&world.add_bodies(&bodies)?)))
     }
 
     /// Removes bodies and their joints.
     pub fn remove(&self, #[wasm_bindgen(unchecked_param_type = "Handles")] bodies: JsValue) -> Result<()> {
         let bodies = handles("bodies", &bodies, BodyHandle::from_number)?;
-        self.0.with(|world| world.remove_bodies(&bodies))
+        self.0.edit(|world| world.remove_bodies(&bodies))
     }
 
     /// Moves bodies at once. To have a kinematic body push and carry others, set its velocity instead.
@@ -173,7 +173,7 @@ impl Bodies {
 impl Bodies {
     /// A stale handle stops the call before it changes anything.
     fn each(&self, bodies: &[BodyHandle], act: &dyn Fn(&mut World, BodyHandle, usize) -> Result<()>) -> Result<()> {
-        self.0.with(|world| {
+        self.0.edit(|world| {
             bodies.iter().try_for_each(|body| world.bodies()?.find(&(*body).into()).map(drop))?;
             bodies.iter().enumerate().try_for_each(|(index, body)| act(world, *body, index))
         })

@@ -24,10 +24,12 @@ pub(super) struct Running {
     pub pace: Pace,
     /// A running mean of the seconds that a step holds the device or the thread.
     pub step_time: f64,
+    /// How often a script has added, removed or changed bodies.
+    pub edits: u64,
     frames: u64,
     frames_queued: u32,
     last_frame: f64,
-    /// Seconds of play from frames that were skipped.
+    /// Seconds of play from frames that were skipped. A pause forgets them.
     skipped: f64,
     /// What an earlier frame's steps ended in, such as a blow-up.
     failure: Option<Error>,
@@ -41,6 +43,7 @@ impl Handle {
             loaded,
             pace,
             step_time: 0.0,
+            edits: 0,
             frames: 0,
             frames_queued: 0,
             last_frame: 0.0,
@@ -58,6 +61,14 @@ impl Handle {
         self.running(|running| act(&mut running.world))
     }
 
+    /// As [`Self::with`], for a change that may show before the next step.
+    pub fn edit<T>(&self, act: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+        self.running(|running| {
+            running.edits += 1;
+            act(&mut running.world)
+        })
+    }
+
     pub fn destroy(&self) {
         self.0.take();
     }
@@ -66,7 +77,7 @@ impl Handle {
     pub fn frame(&self, seconds: f64, draw: impl FnOnce(&World, f64) -> Result<()>) -> Result<bool> {
         self.running(|running| {
             running.failure.take().map_or(Ok(()), Err)?;
-            running.skipped += seconds.max(0.0);
+            running.skipped = if seconds > 0.0 { running.skipped + seconds } else { 0.0 };
             if running.frames_queued >= if running.last_frame > SLOW_FRAME { 1 } else { 2 } {
                 return Ok(false);
             }

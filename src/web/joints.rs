@@ -29,7 +29,11 @@ impl Joints {
 
     /// Removes joints.
     pub fn remove(&self, #[wasm_bindgen(unchecked_param_type = "Handles")] joints: JsValue) -> Result<()> {
-        self.each(&joints, &World::remove_joint)
+        self.each(&joints, &|world, joint| match world.bodies()?.check_joint(joint) {
+            // It was named twice.
+            Err(_) => Ok(()),
+            Ok(()) => world.remove_joint(joint),
+        })
     }
 
     /// Changes joints' motors, or takes them away.
@@ -51,8 +55,12 @@ impl Joints {
 }
 
 impl Joints {
+    /// A stale handle stops the call before it changes anything.
     fn each(&self, joints: &JsValue, act: &dyn Fn(&mut World, JointHandle) -> Result<()>) -> Result<()> {
         let joints = handles("joints", joints, JointHandle::from_number)?;
-        self.0.with(|world| joints.into_iter().try_for_each(|joint| act(world, joint)))
+        self.0.with(|world| {
+            joints.iter().try_for_each(|&joint| world.bodies()?.check_joint(joint))?;
+            joints.into_iter().try_for_each(|joint| act(world, joint))
+        })
     }
 }

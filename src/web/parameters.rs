@@ -5,7 +5,7 @@ use js_sys::{Array, JSON};
 use wasm_bindgen::prelude::*;
 
 use super::JsWorld;
-use super::arguments::numbers;
+use super::arguments::{numbers, text};
 use crate::scene::{Parameter, Value};
 use crate::{Error, Result};
 
@@ -17,7 +17,8 @@ export type Parameter = Slider["parameter"];"#;
 impl JsWorld {
     /// A parameter's present value.
     #[wasm_bindgen(unchecked_return_type = "number | number[]")]
-    pub fn get(&self, #[wasm_bindgen(unchecked_param_type = "Parameter")] name: &str) -> Result<JsValue> {
+    pub fn get(&self, #[wasm_bindgen(unchecked_param_type = "Parameter")] name: JsValue) -> Result<JsValue> {
+        let name = &text("name", &name)?;
         Ok(match self.0.running(|running| running.loaded.get(Parameter::named(name)?))? {
             Value::Number(number) => number.into(),
             Value::Vector(DVec3 { x, y, z }) => Array::of3(&x.into(), &y.into(), &z.into()).into(),
@@ -27,9 +28,10 @@ impl JsWorld {
     /// Changes a parameter from the next step on.
     pub fn set(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "Parameter")] name: &str,
+        #[wasm_bindgen(unchecked_param_type = "Parameter")] name: JsValue,
         #[wasm_bindgen(unchecked_param_type = "number | ArrayLike<number>")] value: JsValue,
     ) -> Result<()> {
+        let name = &text("name", &name)?;
         let value = match numbers(name, &value)?[..] {
             [number] => Value::Number(number),
             [x, y, z] => Value::Vector(DVec3::new(x, y, z)),

@@ -72,9 +72,7 @@ impl Source {
         fits(self.scene.particle_count(None)?)?;
         let mut loaded = self.scene.load(&self.assets)?;
         fits(loaded.particles.len())?;
-        if let Some(refusal) = refusal {
-            World::on_cpu(&loaded).map_err(|_| refusal)?;
-        }
+        loaded.check_for_cpu().map_err(|error| refusal.unwrap_or(error))?;
         let world = match &self.snapshot {
             Some(snapshot) => World::resume_on_cpu(&mut loaded, snapshot)?,
             None => World::on_cpu(&loaded)?,

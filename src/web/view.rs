@@ -19,7 +19,11 @@ pub struct View {
     painter: Option<Painter>,
     home: Camera,
     hold: Rc<RefCell<Option<Hold>>>,
+    drawn: Option<Sight>,
 }
+
+/// What a picture shows: the camera, and the world's numbers of steps and of edits.
+type Sight = (Camera, u64, u64);
 
 enum Painter {
     Gpu(Box<Renderer>, Canvas),
@@ -40,6 +44,7 @@ impl JsWorld {
             home: *painter.camera(),
             painter: Some(painter),
             hold: Rc::default(),
+            drawn: None,
         };
         self.0.running(|running| {
             let Some(gpu) = running.world.gpu() else {
@@ -61,7 +66,15 @@ impl View {
         let spin = self.world.running(|running| Ok(running.loaded.scene.view.spin))?;
         let (world, painter) = (self.world.clone(), self.painter()?);
         painter.camera().azimuth += (spin * finite(seconds, 0.0).x.clamp(0.0, 1.0)).to_radians();
-        world.frame(seconds, |world, blend| painter.draw(world, blend))
+        let is_drawn = world.frame(seconds, |world, blend| painter.draw(world, blend))?;
+        self.drawn = is_drawn.then_some(self.sight()?);
+        Ok(is_drawn)
+    }
+
+    /// Whether the camera, the step or the bodies have changed since the last frame.
+    #[wasm_bindgen(getter = isStale)]
+    pub fn is_stale(&mut self) -> Result<bool> {
+        Ok(Some(self.sight()?) != self.drawn)
     }
 
     /// Sets the canvas's size in pixels, from the next frame on.
@@ -134,6 +147,12 @@ impl View {
         }))
     }
 
+    /// Whether it holds something.
+    #[wasm_bindgen(getter = isHolding)]
+    pub fn is_holding(&self) -> bool {
+        self.hold.borrow().is_some()
+    }
+
     /// Pulls what is held towards a point.
     pub fn drag(&self, x: f64, y: f64) -> Result<()> {
         let (Some(Painter::Gpu(renderer, _)), Some(hold)) = (&self.painter, &mut *self.hold.borrow_mut()) else {
@@ -168,6 +187,11 @@ impl View {
     pub fn destroy(&mut self) {
         self.release().ok();
         self.painter = None;
+    }
+
+    fn sight(&mut self) -> Result<Sight> {
+        let camera = *self.painter()?.camera();
+        self.world.running(|running| Ok((camera, running.world.steps(), running.edits)))
     }
 
     fn painter(&mut self) -> Result<&mut Painter> {

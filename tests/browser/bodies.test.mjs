@@ -95,3 +95,17 @@ test("the mouse drags a body", async () => {
   });
   assert.ok(x > 1 && Math.abs(y) < 0.2, `the ball is at ${x}, ${y}`);
 });
+
+test("a stale joint stops a call before it removes any", async () => {
+  const page = await open();
+  const errors = await page.evaluate(async (scene) => {
+    const { bodies, joints } = await World.create(scene);
+    const joint = joints.add({ kind: "fixed", bodies: [bodies.add({ shape: { sphere: 1 } })] });
+    const remove = (handles) =>
+      Promise.resolve()
+        .then(() => joints.remove(handles))
+        .catch(String);
+    return [await remove([joint, 999]), await remove([joint, joint]), await remove(joint)];
+  }, GROUND);
+  assert.match(errors.join("|"), /^[^|]*joint 999: is not in this world\|\|[^|]*was removed$/);
+});

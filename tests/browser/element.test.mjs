@@ -165,3 +165,23 @@ test("an element that is moved keeps its world, and a changed inline scene start
   });
   assert.deepEqual(outcome, [true, 7]);
 });
+
+test("a paused element draws what a script changes, takes just the steps asked for, and ignores other children", async () => {
+  const ball = { shape: { sphere: 1 }, motion: "kinematic", color: "#ffffff" };
+  const page = await open(element({ version: 1, dt: 1e-3, bodies: [ball], view: MOVER.view }));
+  await settle(page);
+  const taken = await page.evaluate(async () => {
+    await afterFrames(5);
+    const before = sim.world.steps;
+    sim.step(1);
+    sim.append(document.createElement("p"));
+    // By then the look for a blow-up, which draws too, is over.
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    return sim.world.steps - before;
+  });
+  assert.equal(taken, 1);
+  await page.evaluate(() => sim.world.bodies.setPose(0, [4, 0, 0]));
+  assert.ok((await brightPixels(page)).x > 0.6);
+  await page.evaluate(() => sim.view.pan(-1, 0));
+  assert.ok((await brightPixels(page)).x < 0.4);
+});

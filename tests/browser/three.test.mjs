@@ -65,11 +65,12 @@ test("bodies are drawn as lit instances that turn, and that come and go", async 
     const seen = [await look()];
     world.step(10);
     seen.push(await look());
+    scene.children[1].add(new window.THREE.Group());
     world.bodies.remove(0);
     for (let count = 0; count < 300; count++) world.bodies.add({ ...plank, position: [2, -1, 0] });
     return [...seen, await look(), scene.children[1].children.length];
   });
-  assert.equal(meshes, 1);
+  assert.equal(meshes, 2, "one mesh, and the group that was added");
   assert.deepEqual(
     [start, turned, grown],
     [

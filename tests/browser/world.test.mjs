@@ -191,3 +191,35 @@ test("the wasm can be served from elsewhere", async () => {
   assert.match(outcomes[0], /absent\.wasm.*404/);
   assert.equal(outcomes[1], MOVER.dt);
 });
+
+test("a canvas that the page shrinks is given its size again", async () => {
+  const page = await open();
+  const width = await page.evaluate(async (scene) => {
+    const [world, canvas] = [await World.create(scene), new OffscreenCanvas(64, 64)];
+    const view = await world.createView(canvas);
+    view.frame(0);
+    await world.idle();
+    canvas.width = canvas.height = 32;
+    await view.read();
+    await world.idle();
+    return canvas.width;
+  }, MOVER);
+  assert.equal(width, 64);
+});
+
+test("a scene may be a Blob or be checked as an object, and an argument of the wrong kind is named", async () => {
+  const page = await open();
+  const [files, ...errors] = await page.evaluate(async (scene) => {
+    const world = await World.create(new Blob([JSON.stringify(scene)]));
+    const mistakes = [
+      () => world.get(5),
+      () => world.set(5, 1),
+      () => world.bodies.named(5),
+      () => World.create(scene, { backend: "CPU" }),
+    ];
+    const errors = await Promise.all(mistakes.map((mistake) => Promise.resolve().then(mistake).catch(String)));
+    return [await window.checkScene({ ...scene, particles: [{ file: "a.csv" }] }), ...errors];
+  }, MOVER);
+  assert.deepEqual(files, ["a.csv"]);
+  assert.match(errors.join("\n"), /^(.*name: must be a string\n){3}.*backend: must be/);
+});

@@ -89,11 +89,11 @@ async function openFiles(chosen: File[]): Promise<void> {
   const { main, isScene, snapshot } = sortOut(chosen);
   files = [...files, ...chosen.filter((file) => file !== snapshot)];
   if (!main) return run((await editor).text, introduce(shown), snapshot);
-  const scene = isScene ? await main.text() : await sceneToShow(main, { files });
   const request = introduce({ name: main.name.replace(/\.[^.]*$/, ""), title: main.name, about: "" });
   history.replaceState(null, "", location.pathname);
+  const scene = isScene ? await main.text() : await sceneToShow(main, { files });
   if (scene !== undefined) await run(scene, request, snapshot);
-  else sim.open(main, { files, snapshot });
+  else if (request === requests) sim.open(main, { files, snapshot });
 }
 
 async function showLoaded(): Promise<void> {
@@ -156,6 +156,8 @@ picker.onchange = () => report(() => openFiles([...(picker.files ?? [])])).final
 listenToDrops((dropped) => report(() => openFiles(dropped)));
 
 sim.addEventListener("load", () => void report(showLoaded));
+// Each brings a new canvas.
+for (const event of ["load", "restore"]) sim.addEventListener(event, () => recorder?.stop());
 addEventListener("hashchange", () => void report(followAddress));
 void report(followAddress);
 openDevice().then(

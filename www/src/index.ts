@@ -23,6 +23,7 @@ export interface WorldOptions extends SourceOptions {
 
 /** Loads a scene and the files that it names, and builds its world. */
 async function create(scene: SceneInput, options: WorldOptions = {}): Promise<World> {
+  if (![undefined, "webgpu", "cpu"].includes(options.backend)) throw new Error('backend: must be "webgpu" or "cpu"');
   const opening = options.backend === "cpu" ? undefined : openDevice().catch((error: unknown) => error as Error);
   const source = await readSource(scene, options);
   try {

@@ -1,12 +1,13 @@
 /** Gathers a scene and the files that it names. */
 
+import { stringify } from "../../src/web/document.js";
 import { Source } from "../generated/orbweft.js";
 import type { Scene } from "../generated/scene.js";
 import { checkSize, Downloads } from "./download.js";
 import { loadWasm, release } from "./runtime.js";
 
 /** A scene as an object or as JSON text, or the address or `File` of a scene document or of bare data. */
-export type SceneInput = Scene | string | URL | File;
+export type SceneInput = Scene | string | URL | Blob;
 
 export interface SourceOptions {
   /** Files that the scene names, found by their names in place of a download. */
@@ -20,22 +21,18 @@ export interface SourceOptions {
 
 const lastPart = (path: string) => path.replace(/.*[/\\]/, "");
 
+const textOf = (scene: Scene | string) => (typeof scene === "string" ? scene : (stringify(scene) ?? ""));
+
 export async function bytesOf(data: Blob | Uint8Array | ArrayBuffer): Promise<Uint8Array> {
   if (!(data instanceof Blob)) return data instanceof Uint8Array ? data : new Uint8Array(data);
   checkSize(data instanceof File ? data.name : "file", data.size);
   return new Uint8Array(await data.arrayBuffer());
 }
 
-/** JSON would turn NaN into null, which passes for a value left out, and a typed array into an object. */
-function plain(key: string, value: unknown): unknown {
-  if (typeof value === "number" && !Number.isFinite(value)) return `${value}`;
-  return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
-}
-
 /** Rejects with the first mistake in a scene document, or gives the names of its files without reading them. */
-export async function checkScene(text: string): Promise<string[]> {
+export async function checkScene(scene: Scene | string): Promise<string[]> {
   await loadWasm();
-  const source = Source.parse(text);
+  const source = Source.parse(textOf(scene));
   const files = source.missingFiles();
   source.free();
   return files;
@@ -60,12 +57,12 @@ export async function readSource(scene: SceneInput, options: SourceOptions): Pro
   let base = new URL(options.baseUrl ?? "", page).href;
 
   const open = async (): Promise<() => Source> => {
-    if (scene instanceof File) {
+    if (scene instanceof Blob) {
       const bytes = await bytesOf(scene);
-      return () => Source.fromFile(scene.name, bytes);
+      return () => Source.fromFile(scene instanceof File ? scene.name : "file", bytes);
     }
     if (typeof scene === "string" && scene.trimStart().startsWith("{")) return () => Source.parse(scene);
-    if (typeof scene !== "string" && !(scene instanceof URL)) return () => Source.parse(JSON.stringify(scene, plain));
+    if (typeof scene !== "string" && !(scene instanceof URL)) return () => Source.parse(textOf(scene));
     const address = new URL(scene, base);
     const { bytes, url } = await downloads.get(address);
     const name = lastPart(address.pathname);

@@ -13,11 +13,12 @@ export class Checkpoint {
   #step = 0;
   #due: number | undefined;
 
-  /** Saves the world, if it has moved on and the time has come. */
+  /** Saves the world, if it has moved on and the time has come. A snapshot would keep hold of dragged cloth for ever. */
   renew({ world, view }: { world: World; view: View }): void {
     if (this.#due === undefined)
       this.#wait(TYPICAL_BYTES.particle * world.particles.count + TYPICAL_BYTES.body * world.bodies.count);
-    else if (performance.now() > this.#due && world.steps !== this.#step) void this.#save(world, view);
+    else if (performance.now() > this.#due && world.steps !== this.#step && !view.isHolding)
+      void this.#save(world, view);
   }
 
   async #save(world: World, view: View): Promise<void> {

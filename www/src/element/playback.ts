@@ -27,7 +27,7 @@ export class Playback {
   readonly #resizes = new ResizeObserver(() => (this.#pixelRatio = 0));
   /** What the picture on the canvas was drawn for. */
   #pixelRatio = devicePixelRatio;
-  #drawnStep: number | undefined;
+  #mustDraw = true;
   #measuredStep: number | undefined;
   #nextMeasure = performance.now() + MEASURE_EVERY_MS;
 
@@ -40,11 +40,7 @@ export class Playback {
   ) {
     this.panel = new Panel(world, morePlots);
     this.#resizes.observe(canvas);
-    const act = (action: (view: View) => unknown) => {
-      this.#drawnStep = undefined;
-      void this.#attempt(() => action(view));
-    };
-    listenToGestures(canvas, act, this.#ended.signal);
+    listenToGestures(canvas, (action) => void this.#attempt(() => action(view)), this.#ended.signal);
     view.frame(0);
   }
 
@@ -54,9 +50,9 @@ export class Playback {
     this.panel.applyChanges();
     if (this.#pixelRatio !== devicePixelRatio && canvas.clientWidth > 0) {
       view.resize(...pixelSize(canvas));
-      [this.#pixelRatio, this.#drawnStep] = [devicePixelRatio, undefined];
+      [this.#pixelRatio, this.#mustDraw] = [devicePixelRatio, true];
     }
-    if (seconds > 0 || this.#drawnStep !== world.steps) this.#drawnStep = view.frame(seconds) ? world.steps : undefined;
+    if (seconds > 0 || this.#mustDraw || view.isStale) this.#mustDraw = !view.frame(seconds);
     if (this.#measuredStep !== world.steps && performance.now() > this.#nextMeasure)
       void this.#attempt(() => this.#measure());
   }
@@ -72,7 +68,7 @@ export class Playback {
     // This finds a blow-up even while paused, and names its system where a total could not.
     await this.world.idle();
     // Steps that met a full list have been taken again since they were drawn.
-    this.#drawnStep = undefined;
+    this.#mustDraw = true;
     if (this.panel.isPlotting) this.panel.plot(await this.world.readDiagnostics());
     this.#nextMeasure = performance.now() + Math.max(MEASURE_EVERY_MS, 10 * this.world.stepTime);
   }

@@ -50,7 +50,10 @@ export class OrbweftSim extends Base {
   });
   readonly #nearScreen = this.#watchScreen("50%", (isNear) => (this.#isNear = isNear));
   readonly #onScreen = this.#watchScreen("0px", (isVisible) => (this.#isVisible = isVisible));
-  readonly #inlineScene = new MutationObserver(() => this.src || this.#opened || this.reset());
+  readonly #inlineScene = new MutationObserver(() => {
+    if (!this.src && !this.#opened && this.#inlineText() !== this.#startedText) this.reset();
+  });
+  #startedText: string | undefined;
   #isNear = false;
   #isVisible = false;
   #hasConnected = false;
@@ -165,8 +168,12 @@ export class OrbweftSim extends Base {
     if (this.#run) this.#run.isVisible = this.#isVisible;
   }
 
+  #inlineText(): string | undefined {
+    return this.querySelector('script[type="application/json"]')?.textContent;
+  }
+
   #start(): void {
-    const inline = this.querySelector('script[type="application/json"]')?.textContent;
+    const inline = (this.#startedText = this.#inlineText());
     const [scene, options] = this.#opened ?? [this.src || (inline && new File([inline], "scene.json")), {}];
     if (scene) this.#run = new Run(this, this.#chrome, scene, options);
     else this.#chrome.showPoster();

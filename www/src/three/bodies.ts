@@ -33,6 +33,8 @@ function geometryOf({ handles, positions, normals, indices, centreOfMass, color 
 /** A world's visible bodies, as one instanced mesh for each kind. It keeps up as bodies come and go. */
 export class BodyInstances extends THREE.Group {
   readonly #bodies: World["bodies"];
+  /** The caller may add children of its own. */
+  readonly #meshes: THREE.Mesh[] = [];
   #revision: number | undefined;
 
   /** Sets the material's `positionNode`. With `vertexColors` it shows the bodies' own colours. */
@@ -72,6 +74,7 @@ export class BodyInstances extends THREE.Group {
         const mesh = new THREE.Mesh(geometryOf(model), this.material);
         mesh.frustumCulled = false;
         mesh.castShadow = mesh.receiveShadow = true;
+        this.#meshes.push(mesh);
         this.add(mesh);
       }
     }
@@ -80,8 +83,7 @@ export class BodyInstances extends THREE.Group {
 
   /** Frees the meshes' geometry. */
   override dispose(): void {
-    for (const mesh of this.children as THREE.Mesh[]) mesh.geometry.dispose();
-    this.clear();
+    for (const mesh of this.#meshes.splice(0)) mesh.removeFromParent().geometry.dispose();
     this.#revision = undefined;
   }
 }
