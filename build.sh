@@ -56,10 +56,10 @@ test_native() {
   cargo test --all-features -- ${ORBWEFT_DATA:+--include-ignored} "$@"
 }
 
-# An optimiser can miscompile, so the engine is also tested as users build it.
+# An optimiser can miscompile, so the engine is also tested as a crate that depends on it builds it.
 test_release() {
   need_vulkan
-  cargo test --release --lib -- "$@"
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=3 cargo test --release --lib --target-dir "$target/dependent" -- "$@"
 }
 
 test_wasm() {
