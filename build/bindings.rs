@@ -45,7 +45,7 @@ fn kernel(shader: &Shader, types: &mut Types) -> Result<String, String> {
         return Err("the workgroup size must be 32, 64, 128 or 256".into());
     };
     let (name, label, constants) = (shader.type_name(), shader.path.join("_"), constants(module));
-    let Shader { portable, with_subgroups, .. } = shader;
+    let Shader { wgsl, needs_subgroups, .. } = shader;
     let overrides: Vec<_> = module.overrides.iter().filter_map(|(_, constant)| constant.name.as_ref()).collect();
     Ok(format!(
         "#[derive(Clone, Copy)] pub struct {name}<'a> {{ {fields} }}
@@ -54,7 +54,7 @@ fn kernel(shader: &Shader, types: &mut Types) -> Result<String, String> {
              const SHADER: &'static crate::gpu::Shader = &crate::gpu::Shader {{
                  name: {label:?}, workgroup_size: {workgroup_size}, overrides: &{overrides:?},
                  buffer_slots: &{buffer_slots:?}, params_slot: {params_slot:?},
-                 portable: {portable:?}, with_subgroups: {with_subgroups:?},
+                 wgsl: {wgsl:?}, needs_subgroups: {needs_subgroups},
              }};
              fn record(&self, recording: &mut crate::gpu::Recording, extent: crate::gpu::Extent) {{
                  let params = &mut [0; {params_size}];
@@ -84,7 +84,7 @@ fn drawing(shader: &Shader, types: &mut Types) -> Result<String, String> {
                 &format!("({}, crate::render::Resource::{kind}(self.{name}{access}.clone())),", binding.binding);
         }
     }
-    let source = shader.portable.as_ref().ok_or("only kernels may use subgroups")?;
+    let source = (!shader.needs_subgroups).then_some(&shader.wgsl).ok_or("only kernels may use subgroups")?;
     let (name, label, constants) = (shader.type_name(), shader.path.join("_"), constants(module));
     Ok(format!(
         "#[derive(Clone, Copy)] pub struct {name}<'a> {{ {fields} }}

@@ -6,12 +6,12 @@ use heck::ToUpperCamelCase;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use wesl::{ManglerKind, Wesl};
 
-/// A file with an entry point, linked with and without `@if(subgroups)`.
+/// A file with an entry point, linked with its imports.
 pub struct Shader {
     /// The folders and the file's stem.
     pub path: Vec<String>,
-    pub portable: Option<String>,
-    pub with_subgroups: Option<String>,
+    pub wgsl: String,
+    pub needs_subgroups: bool,
     pub module: naga::Module,
 }
 
@@ -25,15 +25,8 @@ impl Shader {
         let stem = file.strip_prefix(root).expect("the file was found under the root").with_extension("");
         let path: Vec<String> = stem.iter().map(|part| part.to_string_lossy().into_owned()).collect();
 
-        let plain = resolve_imports(root, &path, false)?;
-        let fast = resolve_imports(root, &path, true)?;
-        let module = validate(&fast)?;
-        if plain != fast {
-            validate(&plain)?;
-        }
-        let uses_subgroups = |source: &String| source.contains("subgroup");
-        let portable = Some(plain).filter(|source| !uses_subgroups(source));
-        Ok(Some(Self { path, portable, with_subgroups: Some(fast).filter(uses_subgroups), module }))
+        let wgsl = resolve_imports(root, &path)?;
+        Ok(Some(Self { path, needs_subgroups: wgsl.contains("subgroup"), module: validate(&wgsl)?, wgsl }))
     }
 
     pub fn is_kernel(&self) -> bool {
@@ -46,10 +39,10 @@ impl Shader {
     }
 }
 
-fn resolve_imports(root: &Path, path: &[String], subgroups: bool) -> Result<String, String> {
+fn resolve_imports(root: &Path, path: &[String]) -> Result<String, String> {
     let module = format!("package::{}", path.join("::")).parse().map_err(|error| format!("{error}"))?;
     let mut linker = Wesl::new(root);
-    linker.set_mangler(ManglerKind::None).set_feature("subgroups", subgroups);
+    linker.set_mangler(ManglerKind::None);
     Ok(linker.compile(&module).map_err(|error| error.to_string())?.to_string())
 }
 

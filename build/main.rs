@@ -55,9 +55,7 @@ fn shader_bindings() -> Result<String, String> {
     each_file(ROOT, "wgsl", |file| {
         let Some(mut shader) = Shader::link(Path::new(ROOT), file)? else { return Ok(()) };
         if is_wasm {
-            for source in shader.portable.iter_mut().chain(&mut shader.with_subgroups) {
-                *source = minifier.minify(source)?;
-            }
+            shader.wgsl = minifier.minify(&shader.wgsl)?;
         }
         *folders.entry(shader.path[0].clone()).or_default() += &bindings::of(&shader, &mut types)?;
         if shader.is_kernel() {

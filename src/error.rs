@@ -52,12 +52,13 @@ impl Error {
 
     /// `what` was found to have blown up at `step`, or some time before.
     pub(crate) fn diverged(step: u64, what: impl Display) -> Self {
-        Self::out_of_range(format!("{what} stopped being finite by step {step}: the time step may be too long"))
+        let cause = if step == 0 { "a force has no value at the start" } else { "the time step may be too long" };
+        Self::out_of_range(format!("{what} stopped being finite by step {step}: {cause}"))
     }
 
     /// `key` names what the scene holds beside particles.
     pub(crate) fn needs_gpu(key: &str) -> Self {
-        Self::input(key, "only a GPU runs more than particles: use the webgpu or cuda backend")
+        Self::input(key, "the cpu backend runs particles only: use webgpu or cuda, on a GPU")
     }
 
     pub(crate) fn out_of_range(message: String) -> Self {

@@ -20,10 +20,14 @@ pub(crate) struct Frame {
 
 /// A cloud further off than this many radii gets an origin of its own. Nearer, f32 input stays exact.
 const FAR: f64 = 8.0;
+/// A drift is rounded to so fine a part of the spread of velocities, which keeps round numbers exact.
+const DRIFT_GRAINS: f64 = 128.0;
 /// The farthest particle stays within this many units, where 1/r³ is still in f32's range.
 const REACH: f64 = (1u64 << 30) as f64;
 /// Past this ratio of farthest to typical, the typical pair would be closer than the softening floor allows.
 const WIDEST: f64 = 1e14;
+/// The same for one set's softening, which sets the unit of length.
+const SOFTEST: f64 = 1e6;
 
 impl Frame {
     pub fn fit(loaded: &LoadedScene) -> Result<Self> {
@@ -39,6 +43,14 @@ impl Frame {
             return Err(Error::input(format!("particle {}", outlier + 1), cause));
         }
         let softening = loaded.sets.iter().map(|set| set.softening).fold(0.0, f64::max);
+        if scene.nbody.is_some()
+            && radius > 0.0
+            && softening > SOFTEST * radius
+            && loaded.sets.iter().any(|set| set.softening < radius)
+        {
+            let cause = "differs among the sets by more than a GPU's f32 can hold: use the cpu backend";
+            return Err(Error::input("softening", cause));
+        }
         let size = if radius > 0.0 { radius.max(farthest / REACH) } else { farthest };
         let total_mass: f64 = table.masses.iter().sum();
         let kt = scene.thermostat.map_or(0.0, |thermostat| thermostat.thermal_energy(scene.units));
@@ -50,7 +62,11 @@ impl Frame {
         let is_galilean =
             scene.nbody.is_some() && scene.field_key().is_none() && loaded.sets.iter().all(|set| set.damping == 0.0);
         let (bulk, dispersion) = centre_and_spread(&table.velocities);
-        let velocity = if is_galilean { bulk } else { DVec3::ZERO };
+        // However slow beside the motions within it, a system's drift takes it far off in a long run.
+        let grain = power_of_two(dispersion) / DRIFT_GRAINS;
+        let drift = (table.centre_of_mass().1 / grain).round() * grain;
+        let followed = if drift.distance(bulk) <= FAR * dispersion { drift } else { bulk };
+        let velocity = if is_galilean { followed } else { DVec3::ZERO };
         let orbital =
             scene.nbody.as_ref().map_or(0.0, |_| (loaded.gravitational_constant * total_mass / length).sqrt());
         let speeds =

@@ -8,6 +8,7 @@ import package::cloth::state::MountPose;
 // An entry also holds one collider, which may ride on any mount: a kernel has too few bindings to keep them apart.
 struct Mount {
     start: MountPose,
+    // Its scale is not positive before the mount's first step.
     end: MountPose,
     // The poses are relative to this, which keeps their precision far from the origin.
     base: vec3f,

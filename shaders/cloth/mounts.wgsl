@@ -56,7 +56,7 @@ fn play(track: Track, step: u32) -> MountPose {
 // Goes on from where the last step ended, unless the mount has been put far from there, at `placed`.
 fn set_out(i: u32, placed: MountPose, end: MountPose, must_jump: bool) {
     var start = mounts[i].end;
-    let jumps = must_jump || start.scale == 0.0 || distance(start.position, placed.position) > params.longest_move;
+    let jumps = must_jump || start.scale <= 0.0 || distance(start.position, placed.position) > params.longest_move;
     if jumps {
         start = placed;
     }
@@ -69,6 +69,7 @@ fn follow_body(i: u32, body: u32) {
     let motion = masses[body].motion;
     if motion == ABSENT {
         // What was pinned to it stays where it is.
+        mounts[i].end.scale = abs(mounts[i].end.scale);
         mounts[i].start = mounts[i].end;
         mounts[i].traits = 0u;
         proxies[body] = Proxy();
@@ -78,7 +79,7 @@ fn follow_body(i: u32, body: u32) {
     let pose = MountPose(poses[body].position * units.length + units.offset, 1.0, poses[body].rotation);
     let velocity = velocities[body].linear * units.speed;
     let spin = velocities[body].angular * (units.speed / units.length);
-    let is_new = mounts[i].end.scale == 0.0;
+    let is_new = mounts[i].end.scale <= 0.0;
     set_out(i, pose, coast(pose, velocity, spin, params.dt), false);
     mounts[i].base = params.body_base;
 

@@ -1,12 +1,13 @@
 // Puts particles that have entered a solid back outside, and gives its body the reaction as a force over the step.
 //
 // Particles that hit a dynamic body at once would each take it to be at their own disposal, and give it energy. So a
-// first pass sums its burden: each one's mass over the mass that it meets. A step has no use for the sum of energy.
+// first pass sums the impulses that they would take from a fixed one, and the second scales them all alike, by the
+// factor at which elastic ones keep the energy.
 
 import package::fields::mount::{GridMount, PUSHED, SOLID, minimum_image};
 import package::fields::nearby::{in_order, next_in_order};
 import package::fields::sample::sample_grid;
-import package::fields::sums::{ENERGY, add_force, add_term, sum_of};
+import package::fields::sums::{ENERGY, FORCE, TORQUE, add_force, add_term, sum_of};
 import package::lib::exact::read_sum;
 import package::lib::grid::thread_index;
 import package::lib::progress::is_halted;
@@ -22,6 +23,8 @@ struct Params {
     count: u32,
     is_brownian: u32,
     only_weighs: u32,
+    // The first pass's sums follow those of all the carriers.
+    carriers: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -55,7 +58,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
                     add_force(mount.carrier, i, acceleration * (-positions[i].w / params.force_unit), arm);
                 }
             } else if is_pushed {
-                add_term(mount.carrier, 0u, ENERGY, burden_of(i, mount, arm, bounce_of(i, mount, arm, normal)));
+                let change = bounce_of(i, mount, arm, normal);
+                add_force(params.carriers + mount.carrier, 0u, positions[i].w * change, arm);
+                add_term(params.carriers + mount.carrier, 0u, ENERGY, positions[i].w * dot(change, change));
             }
         }
     }
@@ -75,7 +80,7 @@ fn rebound(i: u32, mount: GridMount, arm: vec3f, normal: vec3f, depth: f32) -> v
     positions[i] += vec4f(depth * normal, 0.0);
     var change = bounce_of(i, mount, arm, normal);
     if (mount.flags & PUSHED) != 0u {
-        change /= 1.0 + max(read_sum(sum_of(mount.carrier, 0u, ENERGY, 1u)).x, burden_of(i, mount, arm, change));
+        change /= 1.0 + burden_on(mount);
     }
     velocities[i] += vec4f(change, 0.0);
     return change / params.dt;
@@ -89,8 +94,11 @@ fn bounce_of(i: u32, mount: GridMount, arm: vec3f, normal: vec3f) -> vec3f {
     return bounce * normal - min(mount.friction * bounce / max(length(sliding), 1e-20), 1.0) * sliding;
 }
 
-fn burden_of(i: u32, mount: GridMount, arm: vec3f, change: vec3f) -> f32 {
-    let lever = cross(arm, change / max(length(change), 1e-20));
-    let compliance = mount.inverse_mass + dot(lever, mount.inverse_inertia * lever);
-    return select(0.0, positions[i].w * params.mass_unit * compliance, any(change != vec3f()));
+// The energy that those impulses would give the body at rest, over that which they would give the particles at rest.
+fn burden_on(mount: GridMount) -> f32 {
+    let sums = params.carriers + mount.carrier;
+    let push = read_sum(sum_of(sums, 0u, FORCE, 3u)).xyz;
+    let twist = read_sum(sum_of(sums, 0u, TORQUE, 3u)).xyz;
+    let taken = dot(push, push) * mount.inverse_mass + dot(twist, mount.inverse_inertia * twist);
+    return params.mass_unit * taken / max(read_sum(sum_of(sums, 0u, ENERGY, 1u)).x, 1e-30);
 }

@@ -3,6 +3,7 @@
 import package::lib::grid::thread_index;
 import package::lib::progress::{is_halted, progress};
 import package::lib::random::{PARTICLE_STREAM, normal_noise};
+import package::particles::moved::moved;
 import package::particles::watch::watch_over;
 
 override BROWNIAN: bool;
@@ -32,15 +33,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let response = responses[i];
     let noise = normal_noise(params.seed, progress.step, i, PARTICLE_STREAM) * (response.y * params.root_kt);
-    var position = positions[i];
-    if BROWNIAN {
-        position += vec4f(accelerations[i].xyz * response.x + noise, 0.0);
-    } else {
+    var displacement = accelerations[i].xyz * response.x + noise;
+    if !BROWNIAN {
         let kicked = velocities[i].xyz + accelerations[i].xyz * (params.dt / 2.0);
         let change = noise - kicked * response.x;
         velocities[i] = vec4f(kicked + change, 0.0);
-        position += vec4f((kicked + change / 2.0) * params.dt, 0.0);
+        displacement = (kicked + change / 2.0) * params.dt;
     }
-    next_positions[i] = position;
-    watch_over(i, params.side, position.xyz);
+    let position = moved(i, positions[i].xyz, displacement);
+    next_positions[i] = vec4f(position, positions[i].w);
+    watch_over(i, params.side, position);
 }

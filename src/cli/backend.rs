@@ -99,11 +99,11 @@ pub fn use_fixed_steps(loaded: &mut LoadedScene) {
 /// Prints the settings that were fitted to a bare particle file.
 pub fn report_choices(loaded: &LoadedScene) {
     if loaded.scene.fit_to_data {
-        let softening = loaded.sets.first().map_or(0.0, |set| set.softening) as f32;
+        let mut softenings: Vec<_> = loaded.sets.iter().map(|set| format!("{:?}", set.softening as f32)).collect();
+        softenings.dedup();
+        let softening = softenings.join(" and ");
         let (g, dt) = (loaded.gravitational_constant, loaded.scene.dt);
         let integrator = format!("{:?}", loaded.integrator()).to_lowercase();
-        say(format!(
-            "Chosen for this file: G = {g:?}, dt = {dt:?}, softening = {softening:?}, integrator {integrator}"
-        ));
+        say(format!("Chosen for this file: G = {g:?}, dt = {dt:?}, softening = {softening}, integrator {integrator}"));
     }
 }

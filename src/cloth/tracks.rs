@@ -65,8 +65,13 @@ impl Tracks {
         self.starts[mount as usize]
     }
 
-    pub fn first_poses(&self) -> Vec<MountPose> {
-        self.list.iter().zip(&self.starts).map(|(track, start)| pose(*start, track.base)).collect()
+    /// The bodies' are relative to `body_base`. They only count for one that is removed before its first step.
+    pub fn first_poses(&self, body_base: Vec3) -> Vec<MountPose> {
+        let first = |(index, start): (usize, &DMat4)| match self.list.get(index) {
+            Some(track) => pose(*start, track.base),
+            None => MountPose { scale: -1.0, ..pose(*start, body_base) },
+        };
+        self.starts.iter().enumerate().map(first).collect()
     }
 
     /// A track that stays at its own key.

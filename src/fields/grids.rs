@@ -81,13 +81,15 @@ impl Grids {
         let sides = scene.periodic_box.map_or(DVec3::ZERO, |sides| DVec3::from(sides) / frame.length).as_vec3();
         let inverse_sides = if scene.periodic_box.is_some() { sides.recip() } else { sides };
         let space = Space { sides, mounts: mounts.len() as u32, inverse_sides, stripes: stripes as u32 };
-        let words = handles.len() * stripes * (Collect::COMPONENTS * Collect::LIMBS) as usize;
+        let has_dynamic_solid =
+            mounts.iter().any(|it| it.key == CollideParticles::SOLID && it.flags & Pairs::PUSHED != 0);
+        // `fields/collide_particles.wgsl` then needs a second set.
+        let sets = 1 + usize::from(has_dynamic_solid);
+        let words = sets * handles.len() * stripes * (Collect::COMPONENTS * Collect::LIMBS) as usize;
         Ok(Self {
             has_dynamic_carrier: carriers(bodies).any(|(_, kind)| kind.body.motion == Motion::Dynamic),
             has_solid: mounts.iter().any(|mount| mount.key == CollideParticles::SOLID),
-            has_dynamic_solid: mounts
-                .iter()
-                .any(|it| it.key == CollideParticles::SOLID && it.flags & Pairs::PUSHED != 0),
+            has_dynamic_solid,
             has_cubic: mounts.iter().any(|mount| mount.flags & Pairs::CUBIC != 0),
             frame,
             energy,

@@ -88,6 +88,7 @@ pub(super) fn collide(recording: &mut Recording, grids: &Grids, particles: &Part
         count: particles.count,
         is_brownian: u32::from(particles.is_brownian()),
         only_weighs: 0,
+        carriers: grids.carriers.len() as u32,
         listed: grids.is_listed(),
         has_cubic: grids.has_cubic,
         responses: &particles.responses,
@@ -101,11 +102,14 @@ pub(super) fn collide(recording: &mut Recording, grids: &Grids, particles: &Part
         boxes,
         cells,
     };
-    for (only_weighs, is_needed) in [(1, grids.has_dynamic_solid && !particles.is_brownian()), (0, grids.has_solid)] {
-        if is_needed {
-            recording.dispatch(CollideParticles { only_weighs, ..kernel }, particles.count);
-            recording.account(grids.operations(particles.count.into()));
-        }
+    if grids.has_dynamic_solid && !particles.is_brownian() {
+        recording.clear(limbs);
+        recording.dispatch(CollideParticles { only_weighs: 1, ..kernel }, particles.count);
+        recording.account(grids.operations(particles.count.into()));
+    }
+    if grids.has_solid {
+        recording.dispatch(kernel, particles.count);
+        recording.account(grids.operations(particles.count.into()));
     }
 }
 

@@ -41,11 +41,9 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn split(text: &'a [u8], makes_sense: fn(&[u8]) -> bool) -> Self {
-        let whole = comment(text.trim_ascii_start());
-        // A colon may end a label, as in "# Columns: m x y z", or be anywhere else.
-        let after_label = whole.and_then(|text| until(text, |byte| byte == b':').1.get(1..));
-        let split = |content, separator: Separator| {
+    /// `content` is the part of the line `text` that counts.
+    fn split(text: &'a [u8], content: &'a [u8], makes_sense: fn(&[u8]) -> bool) -> Self {
+        let split = |separator: Separator| {
             let mut cells = separator.cells(content);
             // In "mass [kg] x [m]" the units are no columns.
             cells.retain(|cell| separator != Separator::SPACES || !matches!(cell, [b'[', .., b']'] | [b'(', .., b')']));
@@ -54,15 +52,19 @@ impl<'a> Line<'a> {
             let score = cells.iter().filter(|cell| is_whole(cell) && makes_sense(cell)).count();
             Self { text, separator, cells, score }
         };
-        let mut best = Self { text, separator: Separator::SPACES, cells: Vec::new(), score: 0 };
-        for content in [whole.unwrap_or(text)].into_iter().chain(after_label) {
-            for line in Separator::ALL.map(|separator| split(content, separator)) {
-                if line.score >= best.score {
-                    best = line;
-                }
-            }
-        }
-        best
+        let [first, rest @ ..] = Separator::ALL.map(split);
+        rest.into_iter().fold(first, |best, other| if other.score >= best.score { other } else { best })
+    }
+
+    /// The ways to read a comment as a header: whole, or after a label such as "Columns:".
+    fn headers_in(text: &'a [u8], comment: &'a [u8]) -> impl Iterator<Item = Self> {
+        let remark =
+            comment.windows(2).rposition(|pair| pair == b" (").filter(|_| comment.trim_ascii_end().ends_with(b")"));
+        let names = &comment[..remark.unwrap_or(comment.len())];
+        let [whole, labelled] = [names, until(names, |byte| byte == b':').1.get(1..).unwrap_or_default()]
+            .map(|content| Self::split(text, content, |cell| column(cell).is_some()));
+        let is_prose = names.contains(&b':') && !whole.is_convincing();
+        [whole].into_iter().filter(move |_| !is_prose).chain([labelled]).filter(|line| line.score >= 3)
     }
 
     fn is_convincing(&self) -> bool {
@@ -77,20 +79,20 @@ impl<'a> Line<'a> {
 
 impl<'a> Layout<'a> {
     pub fn find(text: &'a [u8]) -> Result<Self, Fault> {
-        let (mut first_row, mut commented_header, mut title) = (None, None, None);
+        let (mut first_row, mut commented, mut title) = (None, Vec::new(), None);
         let (head, within) = head(text);
         let is_whole = |line: &&[u8]| head.len() == text.len() || line.as_ptr_range().end != head.as_ptr_range().end;
         // Three cells take five bytes.
         for line in lines(head).filter(is_whole).filter(|line| line.len() >= 5) {
-            let names = Line::split(line, |cell| column(cell).is_some());
-            if comment(line.trim_ascii_start()).is_some() {
-                commented_header = Some(names).filter(|names| names.score >= 3).or(commented_header);
+            if let Some(comment) = comment(line.trim_ascii_start()) {
+                commented.extend(Line::headers_in(line, comment));
                 continue;
             }
+            let names = Line::split(line, line, |cell| column(cell).is_some());
             if names.is_convincing() || names.score >= 4 && Self::named(&names, text).is_ok() {
                 return Self::named(&names, text);
             }
-            let numbers = Line::split(line, |cell| number(cell).is_some());
+            let numbers = Line::split(line, line, |cell| number(cell).is_some());
             if numbers.is_convincing() {
                 let is_complete = numbers.score >= NAMES.len();
                 first_row.get_or_insert(numbers);
@@ -107,12 +109,10 @@ impl<'a> Layout<'a> {
             return Err(Fault::at(text, cause));
         };
         let (separator, width, body) = (row.separator, row.cells.len(), row.onward(text));
-        if let Some(mut header) = commented_header.filter(|header| header.cells.len() == width || header.score >= 7) {
-            // A remark may follow the names.
-            if header.cells.iter().skip(width).all(|name| column(name).is_none()) {
-                header.cells.truncate(width);
-            }
-            return Ok(Self { separator, body, ..Self::named(&header, text)? });
+        // The last that fits counts. If none does, one that nearly does says why.
+        let fitting = commented.iter().rfind(|it| it.cells.len() == width && Self::named(it, text).is_ok());
+        if let Some(header) = fitting.or(commented.iter().rfind(|it| it.cells.len() == width || it.score >= 7)) {
+            return Ok(Self { separator, body, ..Self::named(header, text)? });
         }
         // A line that is as wide as the rows is a header, even if its names are strange.
         let title = title.map(|title| Line { cells: separator.cells(title.text), separator, ..title });

@@ -19,13 +19,13 @@ pub(crate) struct Shader {
     pub buffer_slots: &'static [u8],
     pub params_slot: Option<u8>,
     pub overrides: &'static [&'static str],
-    pub portable: Option<&'static str>,
-    pub with_subgroups: Option<&'static str>,
+    pub wgsl: &'static str,
+    pub needs_subgroups: bool,
 }
 
 impl Shader {
     pub(super) fn source(&self, subgroups: bool) -> Result<&'static str> {
-        let source = self.with_subgroups.filter(|_| subgroups).or(self.portable);
+        let source = (subgroups || !self.needs_subgroups).then_some(self.wgsl);
         source.ok_or_else(|| Error::device(format!("the kernel {} needs subgroups", self.name)))
     }
 }

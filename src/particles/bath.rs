@@ -62,6 +62,7 @@ impl Particles {
             responses: &self.responses,
             velocities: &self.velocities,
             next_positions: &self.positions[1 - side],
+            remainders: &self.remainders,
             watch: &self.watch,
             progress: &self.progress,
         };

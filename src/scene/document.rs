@@ -109,7 +109,11 @@ impl Scene {
     }
 
     fn read(name: &str, bytes: &[u8]) -> Result<Self> {
-        let scene: Self = json::read(name, &outline::tidy(name, bytes, LINE, limit_of_list)?)?;
+        let text = outline::tidy(name, bytes, LINE, limit_of_list)?;
+        // A later version's keys are no mistakes.
+        let version = || json::Node::root(name, &text).ok()?.read_or("version", VERSION).ok();
+        let scene: Self = json::read(name, &text)
+            .map_err(|error| version().and_then(|it| check_version(it).err()).unwrap_or(error))?;
         scene.validate().map(|()| scene)
     }
 
@@ -164,8 +168,7 @@ impl Scene {
 
     /// Checks all that can be checked without the files.
     pub fn validate(&self) -> Result<()> {
-        let cause = format_args!("this Orbweft reads version {VERSION}, not {}", self.version);
-        check::that(self.version == VERSION, "", "version", cause)?;
+        check_version(self.version)?;
         check::positive("", "dt", self.dt)?;
         check::finite("", "gravity", self.gravity)?;
         self.view.validate()?;
@@ -182,7 +185,15 @@ impl Scene {
     }
 }
 
+fn check_version(version: u32) -> Result<()> {
+    check::that(version == VERSION, "", "version", format_args!("this Orbweft reads version {VERSION}, not {version}"))
+}
+
 /// Whether a file is a scene document, and not bare data.
 pub(super) fn is_document(name: &str, bytes: &[u8]) -> bool {
-    name.to_ascii_lowercase().ends_with(".json") || without_bom(bytes).trim_ascii_start().starts_with(b"{")
+    let mut start = without_bom(bytes).trim_ascii_start();
+    while start.starts_with(b"//") {
+        start = start[start.iter().position(|&byte| byte == b'\n').unwrap_or(start.len())..].trim_ascii_start();
+    }
+    name.to_ascii_lowercase().ends_with(".json") || start.starts_with(b"{")
 }

@@ -17,6 +17,8 @@ const SAMPLED: usize = 1 << 16;
 const METRIC_MASS: f64 = 1e19;
 /// In solar masses.
 const STELLAR_MASSES: std::ops::Range<f64> = 0.05..100.0;
+/// The squared speeds of an orbit, over a circle's, from the far end of a long ellipse to escape.
+const BOUND: std::ops::Range<f64> = 0.1..2.0;
 
 pub(super) fn fit_to_data(loaded: &mut LoadedScene) -> Result<()> {
     let table = &loaded.particles;
@@ -78,12 +80,13 @@ fn choose_units(implied_g: Vec<f64>, total_mass: f64, planetary: bool) -> Result
     let typical = quantile(&implied_g, 0.5);
     let within =
         |units: Units, factor: f64| (1.0 / factor..factor).contains(&(typical / units.gravitational_constant()));
+    let solar = Units::Solar.gravitational_constant();
     let keplerian = planetary && typical > 0.0 && quantile(&implied_g, 0.75) < 2.0 * quantile(&implied_g, 0.25);
     if total_mass > METRIC_MASS && (typical == 0.0 || within(Units::Si, 30.0)) {
         Ok(Units::Si)
     } else if total_mass > 1e7 && within(Units::Galactic, 10.0) {
         Ok(Units::Galactic)
-    } else if keplerian && STELLAR_MASSES.contains(&total_mass) && within(Units::Solar, 2.0) {
+    } else if planetary && STELLAR_MASSES.contains(&total_mass) && BOUND.contains(&(typical / solar)) {
         Ok(Units::Solar)
     } else if within(Units::Nbody, 200.0) || total_mass <= METRIC_MASS && !keplerian {
         Ok(Units::Nbody)

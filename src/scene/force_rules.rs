@@ -11,10 +11,13 @@ use crate::formats::hint;
 use crate::{Error, Result, order};
 
 impl Scene {
+    pub(super) fn integrator(&self) -> Integrator {
+        self.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator)
+    }
+
     pub(super) fn validate_forces(&self) -> Result<()> {
         self.thermostat.map_or(Ok(()), |thermostat| thermostat.validate(self.units))?;
-        let integrator = self.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator);
-        let refused = match integrator {
+        let refused = match self.integrator() {
             Integrator::Ias15 => self.field_key(),
             Integrator::Euler => self.thermostat.map(|_| "thermostat"),
             Integrator::Leapfrog => None,

@@ -127,6 +127,11 @@ impl Joint {
         }
         if let Some(motor) = self.motor {
             require(kind != Ball, "motor", "a ball joint has none")?;
+            require(
+                motor.max_force.is_some() || self.limits.is_none(),
+                "motor.maxForce",
+                "is needed, or no limit could stop it",
+            )?;
             require(motor.speed.is_finite(), "motor.speed", "is not finite")?;
             check::non_negative(path, "motor.maxForce", motor.max_force.unwrap_or(0.0))?;
         }

@@ -129,7 +129,7 @@ impl Scene {
 impl LoadedScene {
     /// The scene's integrator. Without `nbody` it is leapfrog.
     pub fn integrator(&self) -> Integrator {
-        self.scene.nbody.as_ref().map_or(Integrator::Leapfrog, |nbody| nbody.integrator)
+        self.scene.integrator()
     }
 
     /// Fails, with the key at fault, if the scene holds more than the particles that the CPU runs.
@@ -144,11 +144,17 @@ impl LoadedScene {
         let nbody = scene.nbody.as_ref().filter(|_| scene.fit_to_data)?;
         let (dt, softening, integrator) =
             (scene.dt, nbody.softening, format!("{:?}", nbody.integrator).to_ascii_lowercase());
+        let differ = self.sets.iter().any(|set| set.softening != softening);
+        let remark = if differ {
+            "\n  // The file's families have softenings of their own. This is the least, and is given to all."
+        } else {
+            ""
+        };
         let file = serde_json::to_string(scene.files().first()?).ok()?;
         Some(format!(
             r#"{{
   "version": 1,
-  "dt": {dt:?},
+  "dt": {dt:?},{remark}
   "nbody": {{ "G": {g:?}, "softening": {softening:?}, "integrator": "{integrator}" }},
   "particles": [{{ "file": {file} }}]
 }}

@@ -34,11 +34,13 @@ impl Surface {
         for triangle in &mesh.triangles {
             let [a, b, c] = corners(triangle);
             if (b - a).cross(c - a).length() > 1e-7 * (b - a).length() * (c - a).length() {
-                triangles.push(Triangle { corners: [a - middle, b - middle, c - middle], folds: [OPEN_EDGE; 3] });
+                triangles.push([a - middle, b - middle, c - middle]);
                 vertices.push(triangle.map(|corner| welded[corner as usize]));
             }
         }
-        measure_folds(&mut triangles, &vertices);
+        let folds = measure_folds(&triangles, &vertices);
+        let triangles: Vec<_> =
+            triangles.into_iter().zip(folds).map(|(corners, folds)| Triangle { corners, folds }).collect();
         (!triangles.is_empty()).then_some((Self { triangles, half_extents: (high - low) / 2.0 }, middle))
     }
 
@@ -87,26 +89,33 @@ fn weld(positions: &[DVec3], middle: DVec3) -> Vec<u32> {
 }
 
 /// Edge `3 t + k` leads from corner `k` of triangle `t`, whose welded vertices are `vertices[t]`.
-fn measure_folds(triangles: &mut [Triangle], vertices: &[[u32; 3]]) {
+fn measure_folds(triangles: &[[DVec3; 3]], vertices: &[[u32; 3]]) -> Vec<[f64; 3]> {
+    let mut folds = vec![[OPEN_EDGE; 3]; triangles.len()];
     let vertex = |edge: usize, corner: usize| vertices[edge / 3][(edge + corner) % 3];
     let ends = |edge: &usize| (vertex(*edge, 0).min(vertex(*edge, 1)), vertex(*edge, 0).max(vertex(*edge, 1)));
     let mut edges: Vec<_> = (0..3 * triangles.len()).collect();
     let in_order = |(low, high): (u32, u32)| f64::from(low) * f64::from(1 << 26) + f64::from(high);
     order::sort_by_value(&mut edges, |edge| in_order(ends(edge)));
     for users in edges.chunk_by(|a, b| ends(a) == ends(b)) {
+        let corners = |edge: usize| [0, 1, 2].map(|corner| triangles[edge / 3][(edge + corner) % 3]);
+        let inward = |[from, to, apex]: [DVec3; 3]| (apex - from).reject_from(to - from).normalize();
         // Faces that are given twice, as for drawing both sides, count once.
+        let is_alike = |a: usize, b: usize| {
+            vertex(a, 2) == vertex(b, 2) || users.len() > 2 && inward(corners(a)).dot(inward(corners(b))) > 0.99
+        };
         let one = users[0];
-        let Some(&other) = users.iter().find(|&&user| vertex(user, 2) != vertex(one, 2)) else { continue };
-        if users.iter().any(|&user| ![one, other].map(|it| vertex(it, 2)).contains(&vertex(user, 2))) {
+        let Some(&other) = users.iter().find(|&&user| !is_alike(user, one)) else { continue };
+        if !users.iter().all(|&user| is_alike(user, one) || is_alike(user, other)) {
             continue;
         }
         for &edge in users {
-            let neighbour = if vertex(edge, 2) == vertex(one, 2) { other } else { one };
-            let [from, to, apex] = [0, 1, 2].map(|corner| triangles[edge / 3].corners[(edge + corner) % 3]);
+            let neighbour = if is_alike(edge, one) { other } else { one };
+            let [from, to, apex] = corners(edge);
             let normal = (to - from).cross(apex - from).normalize();
             let outward = (to - from).cross(normal).normalize();
-            let beyond = triangles[neighbour / 3].corners[(neighbour + 2) % 3] - from;
-            triangles[edge / 3].folds[edge % 3] = libm::atan2(-beyond.dot(normal), beyond.dot(outward));
+            let beyond = corners(neighbour)[2] - from;
+            folds[edge / 3][edge % 3] = libm::atan2(-beyond.dot(normal), beyond.dot(outward));
         }
     }
+    folds
 }

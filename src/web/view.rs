@@ -71,7 +71,7 @@ impl View {
         Ok(is_drawn)
     }
 
-    /// Whether the camera, the step or the bodies have changed since the last frame.
+    /// Whether the camera, the size, the step or the bodies have changed since the last frame.
     #[wasm_bindgen(getter = isStale)]
     pub fn is_stale(&mut self) -> Result<bool> {
         Ok(Some(self.sight()?) != self.drawn)
@@ -80,6 +80,7 @@ impl View {
     /// Sets the canvas's size in pixels, from the next frame on.
     pub fn resize(&mut self, width: f64, height: f64) -> Result<()> {
         let (size, world) = ([whole_number("width", width)?, whole_number("height", height)?], self.world.clone());
+        self.drawn = None;
         match self.painter()? {
             Painter::Gpu(renderer, _) if renderer.size() == size => {}
             Painter::Gpu(renderer, _) => world.with(|world| renderer.resize(world, size))?,

@@ -37,7 +37,10 @@ impl Origin {
             ("bodies' masses", digest(loaded.bodies.iter().map(|body| body.kind.mass.mass))),
             // Without these, particles may be held in a moving frame, in which neither would act rightly.
             ("use of damping", loaded.sets.iter().any(|set| set.damping != 0.0).to_string()),
-            ("use of fields, forces or a thermostat", scene.field_key().is_some().to_string()),
+            (
+                "use of fields, forces, a thermostat, density maps or a periodic box",
+                scene.field_key().is_some().to_string(),
+            ),
         ];
         Self { facts, changes: Vec::new() }
     }

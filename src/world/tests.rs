@@ -24,6 +24,22 @@ fn nothing_is_read_from_a_cpu_world_that_has_blown_up() {
 }
 
 gpu_tests! {
+    async fn a_step_may_be_far_longer_than_the_scene_is_wide(gpu) {
+        let loaded = load(json!({ "dt": 3e13, "particles": [{ "points": [{ "velocity": [2e5, 0, 0] }] }] }));
+        let mut world = World::new(&loaded, gpu).await.unwrap();
+        world.step(1).unwrap();
+        assert!(error(&world.read_particles().await.unwrap().positions, &[DVec3::X * 6e18]) < 1e-6);
+    }
+
+    async fn the_frame_follows_a_drift_and_refuses_a_softening_that_it_cannot_hold(gpu) {
+        let pair = json!({ "orbits": { "bodies": [{ "mass": 1, "semiMajorAxis": 1 }] }, "velocity": [5, 0, 0] });
+        let world = World::new(&load(json!({ "dt": 0.05, "nbody": {}, "particles": [pair] })), gpu).await.unwrap();
+        assert!(world.particle_buffers().unwrap().0.frame.velocity.abs_diff_eq(DVec3::X * 5.0, 1e-12));
+        let sets = json!([cloud(20, 1), { "points": [{}], "softening": 1e12 }]);
+        let refusal = World::new(&load(json!({ "dt": 0.05, "nbody": {}, "particles": sets })), gpu).await.err().unwrap();
+        assert!(refusal.to_string().starts_with("softening: differs"), "{refusal}");
+    }
+
     async fn the_figure_eight_returns_after_one_period(gpu) {
         let (x, v) = (dvec3(0.97000436, -0.24308753, 0.0), dvec3(-0.93240737, -0.86473146, 0.0));
         let points = [(x, -v / 2.0), (-x, -v / 2.0), (DVec3::ZERO, v)]

@@ -49,6 +49,10 @@ fn a_bad_joint_is_refused_by_its_place() {
         (json!({ "kind": "hinge", "bodies": [0] }), ["joints[0].axis", "needs an axis"]),
         (json!({ "kind": "hinge", "bodies": [0], "axis": [0, 1, 0], "limits": [-45, 45] }), ["limits", "radians"]),
         (json!({ "kind": "spring", "bodies": [0, 1], "limits": [-2, -1] }), ["limits", "below 0"]),
+        (
+            json!({ "kind": "spring", "bodies": [0, 1], "limits": [0, 1], "motor": { "speed": 1 } }),
+            ["maxForce", "needed"],
+        ),
         (json!({ "kind": "spring", "bodies": [0, 1] }), ["joints[0].stiffness", "needs"]),
     ] {
         let bodies = json!([{ "shape": { "sphere": 1 }, "name": "door" }, { "shape": { "sphere": 1 } }]);

@@ -152,6 +152,15 @@ fn earlier_results_are_replaced_only_when_asked() {
 }
 
 #[test]
+fn a_guess_of_g_that_binds_nothing_is_pointed_out() {
+    let folder = Folder::with_scene(cluster());
+    for (speed, is_unbound) in [(0.5, false), (3.0, true)] {
+        folder.write("pair.csv", format!("1 -1 0 0 9 {speed} 0\n1 1 0 0 9 -{speed} 0"));
+        assert_eq!(folder.succeed("run pair.csv --steps 1").contains("fly apart"), is_unbound);
+    }
+}
+
+#[test]
 fn an_input_is_never_overwritten() {
     let folder = Folder::with_scene(json!({ "particles": [{ "file": "particles.csv" }] }));
     folder.write("particles.csv", "1 0 0 0 0 0 0");

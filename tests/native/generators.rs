@@ -88,6 +88,29 @@ fn the_seed_fixes_every_bit_and_sets_differ() {
 }
 
 #[test]
+fn massive_companions_orbit_as_wholes() {
+    let particles = |bodies| load(json!({ "nbody": {}, "particles": [{ "orbits": { "bodies": bodies } }] })).particles;
+    let apart =
+        |all: &[DVec3], pair: [usize; 2], other: usize| all[pair[0]].midpoint(all[pair[1]]).distance(all[other]);
+    let far_pair = particles(json!([
+        { "name": "b", "mass": 0.5, "semiMajorAxis": 100 }, { "around": "b", "mass": 0.5, "semiMajorAxis": 1 },
+    ]));
+    assert_near(apart(&far_pair.positions, [1, 2], 0), 100.0, 1e-12);
+    assert_near(apart(&far_pair.velocities, [1, 2], 0), 0.02_f64.sqrt(), 1e-12);
+    assert_near(far_pair.velocities[1].distance(far_pair.velocities[2]), 1.0, 1e-12);
+    let round_both = particles(json!([{ "semiMajorAxis": 5 }, { "mass": 1, "semiMajorAxis": 0.2 }]));
+    assert_near(apart(&round_both.positions, [0, 2], 1), 5.0, 1e-12);
+    assert_near(apart(&round_both.velocities, [0, 2], 1), 0.4_f64.sqrt(), 1e-12);
+}
+
+#[test]
+fn a_cusp_is_at_the_origin() {
+    let cloud = load(json!({ "particles": [{ "hernquist": { "count": 1000 } }] })).particles.positions;
+    let core: Vec<_> = cloud.into_iter().filter(|position| position.length() < 1.0).collect();
+    assert!(core.iter().sum::<DVec3>().length() < 1e-9 && (200..300).contains(&core.len()));
+}
+
+#[test]
 fn orbital_elements_give_their_ellipse() {
     let planet = json!({ "name": "p", "mass": 0.5, "semiMajorAxis": 2, "eccentricity": 0.9, "inclination": 30,
         "ascendingNode": 90, "argumentOfPeriapsis": 90, "meanAnomaly": 270 });

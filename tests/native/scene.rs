@@ -33,6 +33,19 @@ fn a_bad_document_is_refused_with_its_path_and_cause() {
         assert_mentions(Scene::parse(&document(keys)).unwrap_err(), &parts);
     }
     assert_mentions(Scene::parse(r#"{ "version": 2, "dt": 1 }"#).unwrap_err(), &["version", "not 2"]);
+    assert_mentions(Scene::parse(r#"{ "novelty": 1, "version": 2 }"#).unwrap_err(), &["version", "not 2"]);
+    assert_eq!(
+        Scene::from_file(
+            "a.jsonc",
+            br#"// note
+        { "version": 1, "dt": 2 }"#
+                .to_vec()
+        )
+        .unwrap()
+        .0
+        .dt,
+        2.0
+    );
     assert_mentions(Scene::parse(r#"{ "version": 1 }"#).unwrap_err(), &["missing", "dt"]);
     assert_mentions(Scene::parse(r#"{ "version": 1, "#).unwrap_err(), &["line 1"]);
     assert_mentions(Scene { dt: f64::NAN, ..Scene::default() }.load(&Assets::new()).unwrap_err(), &["dt"]);
@@ -122,6 +135,7 @@ fn a_bare_file_gets_the_units_that_its_motions_show() {
     for (text, units) in [
         ("2e30 0 0 0 0 0 0\n6e24 1.5e11 0 0 0 3e4 0", Units::Si),
         ("1 0 0 0 0 0 0\n3e-6 1 0 0 0 6.28 0", Units::Solar),
+        ("1 0 0 0 0 0 0\n3e-6 1.6 0 0 0 3.14 0", Units::Solar),
         ("1 0 0 0 0 0 0\n3e-6 1 0 0 0 1 0", Units::Nbody),
         ("3 1 3 0 0 0 0\n4 -2 -1 0 0 0 0\n5 1 -1 0 0 0 0", Units::Nbody),
     ] {

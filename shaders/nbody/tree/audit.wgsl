@@ -23,5 +23,6 @@ fn is_due(audit: Audit, purpose: u32) -> bool {
 // The sample is spread evenly along the curve, so it has bodies from every region. It shifts with each step.
 fn sampled_body(sample: u32, audit: Audit, count: u32) -> u32 {
     let stride = max(count / SAMPLES, 1u);
-    return (sample * stride + (stride / 2u + audit.steps * 7919u) % stride) % count;
+    let start = sample * stride + select(0u, sample * (count % SAMPLES) / SAMPLES, count > SAMPLES);
+    return (start + (stride / 2u + audit.steps * 7919u) % stride) % count;
 }

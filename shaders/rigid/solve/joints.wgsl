@@ -12,6 +12,8 @@ import package::shapes::shape::ENDLESS;
 
 const THREADS = 64u;
 const TURN = 6.2831853;
+// A hinge that is so much further on than its spin explains has been given a new pose, and forgets its whole turns.
+const JUMP = 0.5;
 
 struct Params {
     softness: Softness,
@@ -171,7 +173,9 @@ fn solve(index: u32) {
     rows = joint_rows(joint, first, second, gap);
     if joint.kind == HINGE {
         // An angle that wrapped would let the hinge through a limit, and feed its spring for ever.
-        rows[FREE_ROW].value += TURN * round((state.anchors[0].w - rows[FREE_ROW].value) / TURN);
+        let counted = rows[FREE_ROW].value + TURN * round((state.anchors[0].w - rows[FREE_ROW].value) / TURN);
+        let has_jumped = abs(counted - state.anchors[0].w) > JUMP + 2.0 * distance(a.angular, b.angular) * params.softness.substep;
+        rows[FREE_ROW].value = select(counted, rows[FREE_ROW].value, has_jumped);
         state.anchors[0].w = rows[FREE_ROW].value;
     }
 

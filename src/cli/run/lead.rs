@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use orbweft::scene::LoadedScene;
-use orbweft::{Error, Rank};
+use orbweft::{Error, Rank, Totals};
 
 use super::history::History;
 use super::interrupt::{Interrupt, Interrupted};
@@ -28,6 +28,8 @@ pub struct Leader<'a> {
     run: &'a Run,
     ranks: usize,
     last_step: u64,
+    /// Whether G was guessed from a bare file, at whose state the run starts.
+    is_guessed: bool,
     tables: Tables,
     output: Option<Output>,
     history: History,
@@ -46,7 +48,9 @@ impl<'a> Leader<'a> {
             output.keep(is_of_series);
             history = History::before(first_step, output)?;
         }
-        Ok(Self { run, ranks, last_step: first_step.saturating_add(run.steps), tables, output, history })
+        let (last_step, is_guessed) =
+            (first_step.saturating_add(run.steps), loaded.scene.fit_to_data && first_step == 0);
+        Ok(Self { run, ranks, last_step, is_guessed, tables, output, history })
     }
 
     pub async fn lead(mut self, mut rank: Rank, interrupt: &Interrupt) -> Result {
@@ -94,6 +98,9 @@ impl<'a> Leader<'a> {
             if is_measured {
                 self.history.rows.push(rank.diagnostics().await?);
             }
+            if std::mem::take(&mut self.is_guessed) && is_unbound(self.history.rows[0].totals) {
+                say("With this G the particles fly apart. If their units are others, give `nbody.G` in a scene");
+            }
             if let Some(output) = &mut self.output {
                 if is_due(every) {
                     self.tables.save(rank.world().await?, output, &number_suffix(step, self.last_step)).await?;
@@ -130,6 +137,10 @@ impl<'a> Leader<'a> {
         }
         output.finish().map(|()| snapshot)
     }
+}
+
+fn is_unbound(totals: Totals) -> bool {
+    totals.potential < 0.0 && totals.energy() > totals.momentum.length_squared() / (2.0 * totals.mass)
 }
 
 async fn save_snapshot(rank: &mut Rank, output: &mut Output, name: &str) -> Result<PathBuf> {

@@ -1,7 +1,7 @@
 //! Compares a world's grids, analytic forces and heat bath with the reference, at the state that the world holds.
 //!
 //! The trilinear force jumps between cells, and forces may cancel. So each limit grows by what the exact answer
-//! changes when the bodies move by about the rounding of f32.
+//! changes when the bodies, the particles and the time move by about the rounding of f32.
 
 use glam::DVec3;
 use orbweft::scene::{LoadedScene, Method};
@@ -20,7 +20,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     let (mut world, mut checks) = (trial.world().await?, Vec::new());
     let start = Held::of(&world, trial.loaded).await?;
     checks.extend(start.bodies(&world, "grids at the start").await?);
-    checks.extend(start.particles(&world, "forces at the start"));
+    checks.extend(start.particles("forces at the start"));
 
     world.step(trial.steps - 1)?;
     let before = Held::of(&world, trial.loaded).await?;
@@ -29,7 +29,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     checks.extend(end.bodies(&world, "grids at the end").await?);
     // A formula may use the velocity, which a step only estimates.
     if trial.loaded.scene.forces.iter().all(|force| !force.acceleration.uses_velocity()) {
-        checks.extend(end.particles(&world, "forces at the end"));
+        checks.extend(end.particles("forces at the end"));
     }
     checks.extend(last_step(before, &end, trial.steps));
 
@@ -45,6 +45,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
 struct Held {
     loaded: LoadedScene,
     accelerations: Vec<DVec3>,
+    time: f64,
 }
 
 impl Held {
@@ -52,7 +53,7 @@ impl Held {
         let (mut loaded, particles) = (input.clone(), world.read_particles().await?);
         (loaded.particles.positions, loaded.particles.velocities) = (particles.positions, particles.velocities);
         loaded.bodies.iter_mut().zip(world.read_bodies().await?.states).for_each(|(body, state)| body.state = state);
-        Ok(Self { loaded, accelerations: particles.accelerations })
+        Ok(Self { loaded, accelerations: particles.accelerations, time: world.time() })
     }
 
     /// The distance from the first thing to the farthest.
@@ -65,15 +66,17 @@ impl Held {
     }
 
     /// Compares `found` with what `exact` gives, and allows for what that changes by rounding.
-    fn compare(&self, name: &'static str, found: Vec<DVec3>, exact: impl Fn(&LoadedScene) -> Vec<DVec3>) -> Check {
-        let expected = exact(&self.loaded);
+    fn compare(&self, name: &'static str, found: Vec<DVec3>, exact: impl Fn(&LoadedScene, f64) -> Vec<DVec3>) -> Check {
+        let expected = exact(&self.loaded, self.time);
         let error = |values: Vec<DVec3>| reference::relative_l2_error(values.into_iter().zip(expected.iter().copied()));
         let sensitivity = |sign: f64| {
-            let (mut moved, shift) = (self.loaded.clone(), sign * 4.0 * f64::from(f32::EPSILON) * self.size());
-            for (body, phase) in moved.bodies.iter_mut().zip(1..) {
-                body.state.position += shift * (f64::from(phase) * DVec3::new(1.0, 2.0, 4.0)).map(f64::sin);
+            let (mut moved, rounding) = (self.loaded.clone(), sign * 4.0 * f64::from(f32::EPSILON));
+            let (bodies, shift) =
+                (moved.bodies.iter_mut().map(|body| &mut body.state.position), rounding * self.size());
+            for (position, phase) in bodies.chain(&mut moved.particles.positions).zip(1..) {
+                *position += shift * (f64::from(phase) * DVec3::new(1.0, 2.0, 4.0)).map(f64::sin);
             }
-            error(exact(&moved))
+            error(exact(&moved, self.time * (1.0 + rounding)))
         };
         Check { name, error: error(found), limit: LIMIT + sensitivity(1.0) + sensitivity(-1.0) }
     }
@@ -90,18 +93,18 @@ impl Held {
         };
         let found = world.read_field_forces().await?;
         let found = flatten(sample.iter().map(|&body| found.bodies[body]).collect(), found.energy);
-        let exact = |loaded: &LoadedScene| {
+        let exact = |loaded: &LoadedScene, _| {
             let (forces, energies): (_, Vec<_>) = reference::field_forces(loaded, &sample).into_iter().unzip();
             flatten(forces, energies.iter().sum())
         };
         Ok((lever > 0.0).then(|| self.compare(name, found, exact)))
     }
 
-    fn particles(&self, world: &World, name: &'static str) -> Option<Check> {
+    fn particles(&self, name: &'static str) -> Option<Check> {
         let sample = reference::sample(self.loaded.particles.len(), PARTICLE_SAMPLE);
         let gravity = reference::gravity(&self.loaded, &sample);
-        let exact = |loaded: &LoadedScene| {
-            let fields = reference::field_accelerations(loaded, &sample, world.time());
+        let exact = |loaded: &LoadedScene, time| {
+            let fields = reference::field_accelerations(loaded, &sample, time);
             fields.into_iter().zip(&gravity).map(|(field, (pull, _))| field + pull + loaded.scene.gravity).collect()
         };
         let check = self.compare(name, sample.iter().map(|&particle| self.accelerations[particle]).collect(), exact);
@@ -112,7 +115,7 @@ impl Held {
 }
 
 /// The particles' last move, with the same random numbers. A solid would have changed it.
-fn last_step(Held { loaded: mut expected, accelerations }: Held, end: &Held, step: u32) -> Option<Check> {
+fn last_step(Held { loaded: mut expected, accelerations, .. }: Held, end: &Held, step: u32) -> Option<Check> {
     let start = expected.particles.positions.clone();
     if expected.scene.thermostat.is_some() {
         expected.particles.positions = reference::diffused(&expected, &accelerations, step);

@@ -9,7 +9,7 @@ mod particles;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use orbweft::scene::{LoadedScene, Method};
+use orbweft::scene::{LoadedScene, Method, Motion};
 use orbweft::{Gpu, GpuOptions};
 
 use self::check::{Check, Trial};
@@ -40,6 +40,13 @@ impl Validate {
         }
         report_choices(&loaded);
         say("Each figure is a relative error, beside its limit");
+        let (scene, has_bodies) =
+            (&loaded.scene, loaded.bodies.iter().any(|it| it.kind.body.motion == Motion::Dynamic));
+        if has_bodies && scene.thermostat.is_some()
+            || !scene.forces.is_empty() && (has_bodies || !loaded.cloths.is_empty())
+        {
+            say("What a thermostat or `forces` do to bodies and cloth is not compared");
+        }
         let mut verdicts = Vec::new();
         for &backend in Backend::value_variants().iter().filter(|&&it| self.backend.is_none_or(|only| only == it)) {
             let Some(api) = backend.api() else {

@@ -46,7 +46,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     let mut held = input.clone();
     let first = read_into(&mut held, &world).await?;
     let mut checks = vec![
-        state("state at the start", &held, input, &first, 1),
+        state("state at the start", &held, input, input, &first, 1),
         forces("forces at the start", &held, &first, accuracy),
     ];
     if held.particles.positions != input.particles.positions {
@@ -70,7 +70,7 @@ pub async fn check(trial: Trial<'_>) -> Result<Vec<Check>> {
     if input.integrator() != Integrator::Ias15 {
         reference::begin_step(&mut expected, &before);
         reference::end_step(&mut expected, &after);
-        checks.push(state("the last step", &held, &expected, &before, steps));
+        checks.push(state("the last step", &held, &expected, input, &before, steps));
     } else if input.sets.iter().all(|set| set.damping == 0.0) {
         let end = world.read_diagnostics().await?.totals;
         let error = ratio((end.energy() - start.energy()).abs(), energy_scale + end.kinetic);
@@ -113,11 +113,20 @@ fn jittered(held: &LoadedScene) -> LoadedScene {
 }
 
 /// The error of positions and velocities, against the sizes that bound their rounding after `steps` steps.
-fn state(name: &'static str, held: &LoadedScene, expected: &LoadedScene, accelerations: &[DVec3], steps: u32) -> Check {
+fn state(
+    name: &'static str,
+    held: &LoadedScene,
+    expected: &LoadedScene,
+    input: &LoadedScene,
+    accelerations: &[DVec3],
+    steps: u32,
+) -> Check {
     let time = expected.scene.dt * f64::from(steps);
     let (held, expected) = (&held.particles, &expected.particles);
     let apart = |a: &[DVec3], b: &[DVec3]| rms(a.iter().zip(b).map(|(a, b)| *a - *b));
-    let speed = rms(expected.velocities.iter().copied()) + rms(accelerations.iter().copied()) * time;
+    // Damping takes the speed away, but not the distance that it has covered.
+    let fastest = rms(expected.velocities.iter().copied()).max(rms(input.particles.velocities.iter().copied()));
+    let speed = fastest + rms(accelerations.iter().copied()) * time;
     let length = spread(&expected.positions) + speed * time + 1e-9 * rms(expected.positions.iter().copied());
     let position_error = ratio(apart(&held.positions, &expected.positions), length);
     let velocity_error = ratio(apart(&held.velocities, &expected.velocities), speed);
@@ -128,6 +137,7 @@ fn state(name: &'static str, held: &LoadedScene, expected: &LoadedScene, acceler
 fn uniform_energy_scale(input: &LoadedScene) -> f64 {
     input.particles.iter().map(|(mass, position, _)| mass * position.length()).sum::<f64>()
         * input.scene.gravity.length()
+        / input.scene.units.energy()
 }
 
 fn rms(vectors: impl ExactSizeIterator<Item = DVec3>) -> f64 {

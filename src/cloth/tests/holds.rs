@@ -124,11 +124,11 @@ long_cloth_tests! {
     }
 
     async fn pins_stay_when_their_body_is_removed_and_another_added(gpu) {
-        let mast = json!({ "motion": "kinematic" });
+        let mast = json!({ "motion": "kinematic", "position": [1, 2, 3], "rotation": [1, 0, 0, 2] });
         let scene = json!({ "cloths": [banner(json!({ "follow": { "body": 0 } }))], "bodies": [mast] });
         let loaded = load_with(scene, &Assets::new()).unwrap();
         let mut world = World::new(&loaded, gpu).await.unwrap();
-        let pin = after(&mut world, 1).await.positions[0];
+        let pin = after(&mut world, 0).await.positions[0];
         world.remove_body(world.body_handles()[0]).unwrap();
         let twin = crate::testing::assert_resumes(gpu, &loaded, &mut world, 2).await;
         for mut world in [world, twin] {

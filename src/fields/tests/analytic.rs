@@ -39,4 +39,18 @@ field_tests! {
         assert!(particle.abs_diff_eq(start + dvec3(0.0, -2.0, world.time().powi(3) / 6.0), 1e-3), "{particle}");
         assert!(body.position.abs_diff_eq(start + dvec3(0.0, -2.0, 2.0), 1e-3), "{body:?}");
     }
+
+    async fn functions_hold_where_wgsl_leaves_them_to_the_driver(gpu) {
+        let at = dvec3(-2.0, 1.0, 0.0);
+        for (formula, expected) in [
+            ("pow(position.xxz, vec3f(2, 3, 0))", dvec3(4.0, -8.0, 1.0)),
+            ("vec3f(pow(position.x, -1), pow(position.z, 3), pow(-position.x, 0.5))", dvec3(-0.5, 0.0, 2f64.sqrt())),
+            ("tanh(100 * position) + vec3f(vec2f(), 3)", dvec3(-1.0, 1.0, 3.0)),
+        ] {
+            let loaded = load(json!({ "dt": 1, "forces": [{ "acceleration": formula }], "particles": [{ "points": [{ "position": at }] }] }));
+            let found = World::new(&loaded, gpu).await.unwrap().read_particles().await.unwrap().accelerations[0];
+            let exact = loaded.scene.forces[0].acceleration.evaluate(at, DVec3::ZERO, 0.0);
+            assert!(found.abs_diff_eq(expected, 1e-5) && exact.abs_diff_eq(expected, 1e-12), "{formula}: {found}, {exact}");
+        }
+    }
 }

@@ -86,4 +86,16 @@ field_tests! {
             assert!(world.read_cloths().await.unwrap().positions[0].y < 0.9);
         }
     }
+
+    async fn an_elastic_gas_keeps_its_energy_in_a_light_hollow(gpu) {
+        let mut random = crate::testing::random(1);
+        let mut vector = |size: f64| crate::testing::point_in_cube(&mut random) * size;
+        let points: Vec<_> = (0..400).map(|_| json!({ "mass": 0.0025, "position": vector(0.55), "velocity": vector(2.0) })).collect();
+        let hollow = json!([{ "distance": "ball", "scale": -1, "interpolation": "cubic" }]);
+        let shell = json!({ "mass": 0.1, "inertia": [0.1, 0.1, 0.1], "restitution": 1, "friction": 0, "fields": hollow });
+        let mut world = World::new(&load(json!({ "dt": 0.01, "bodies": [shell], "particles": [{ "points": points }] })), gpu).await.unwrap();
+        let before = world.read_diagnostics().await.unwrap().totals.energy();
+        world.step(100).unwrap();
+        assert_near(world.read_diagnostics().await.unwrap().totals.energy(), before, 0.01);
+    }
 }

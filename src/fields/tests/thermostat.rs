@@ -130,4 +130,12 @@ field_tests! {
         assert_near(mean(states.iter().map(|it| it.velocity * it.velocity)).element_sum(), 3.0 * 1.5 / 2.0, 0.05);
         assert_near(world.read_diagnostics().await.unwrap().totals.kinetic / COUNT as f64, 3.0 * 1.5, 0.04);
     }
+
+    async fn a_slow_particle_far_out_moves_in_a_bath(gpu) {
+        let points = json!([{}, { "position": [1, 0, 0] }, { "position": [1000, 0, 0], "velocity": [0.02, 0, 0] }]);
+        let scene = json!({ "dt": 0.001, "thermostat": { "kind": "langevin", "kT": 0 }, "particles": [{ "points": points }] });
+        let mut world = World::new(&load(scene), gpu).await.unwrap();
+        world.step(100).unwrap();
+        assert_near(world.read_particles().await.unwrap().positions[2].x - 1000.0, 0.002, 0.04);
+    }
 }

@@ -81,10 +81,8 @@ mod tests {
         super::check_present().unwrap();
         crate::shaders::KERNELS.par_iter().for_each(|shader| {
             let overrides: Vec<_> = shader.overrides.iter().map(|name| (*name, 1.0)).collect();
-            for source in [shader.portable, shader.with_subgroups].into_iter().flatten() {
-                let translation = translate(shader.name, source, &overrides).unwrap();
-                super::compile(shader.name, &translation.source, (9, 0)).unwrap_or_else(|error| panic!("{error}"));
-            }
+            let translation = translate(shader.name, shader.wgsl, &overrides).unwrap();
+            super::compile(shader.name, &translation.source, (9, 0)).unwrap_or_else(|error| panic!("{error}"));
         });
     }
 }

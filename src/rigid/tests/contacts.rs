@@ -264,7 +264,9 @@ gpu_tests! {
     async fn bodies_slide_freely_over_a_mesh_whose_faces_are_given_twice(gpu) {
         let mut floor = tiled_floor();
         let triangles = floor["shape"]["mesh"]["triangles"].as_array_mut().unwrap();
-        triangles.extend(triangles.clone().iter().map(|it| json!([it[2], it[1], it[0]])));
+        // The backs of the squares are cut along their other diagonals.
+        let backs = |pair: &[Value]| [json!([pair[1][2], pair[0][2], pair[0][1]]), json!([pair[1][2], pair[0][1], pair[0][0]])];
+        triangles.extend(triangles.clone().chunks(2).flat_map(backs));
         let slide = |shape, z| json!({ "shape": shape, "position": [0, 0.25, z], "velocity": [8, 0, 0], "friction": 0 });
         floor["friction"] = 0.into();
         let bodies = [slide(json!({ "box": [0.5, 0.5, 0.5] }), 0.7), slide(json!({ "sphere": 0.25 }), -0.7), floor];

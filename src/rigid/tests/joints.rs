@@ -188,4 +188,14 @@ gpu_tests! {
             assert!(error < 0.01 && end.angular_velocity.length() < 0.01, "{angle}: {end:?}");
         }
     }
+
+    async fn a_hinge_may_be_put_anywhere_within_its_limits(gpu) {
+        let hinge = json!([{ "kind": "hinge", "bodies": [0], "axis": [0, 1, 0], "limits": [-2, 2] }]);
+        let mut world = world(gpu, jointed(json!([{ "mass": 1, "inertia": [1, 1, 1] }]), hinge)).await;
+        world.step(1).unwrap();
+        for turn in [1.7, -1.7].map(glam::DQuat::from_rotation_y) {
+            world.set_body_pose(world.body_handles()[0], DVec3::ZERO, turn).unwrap();
+            assert!(after(&mut world, 3).await[0].rotation.angle_between(turn) < 0.01);
+        }
+    }
 }

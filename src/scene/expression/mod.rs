@@ -57,12 +57,16 @@ impl TryFrom<String> for Expression {
 impl Expression {
     /// Its value, in f64.
     pub fn evaluate(&self, position: DVec3, velocity: DVec3, time: f64) -> DVec3 {
+        DVec3::from_slice(&self.values(position, velocity, time)[self.terms.len() - 1].parts)
+    }
+
+    fn values(&self, position: DVec3, velocity: DVec3, time: f64) -> Vec<Value> {
         let variables = [Value::vector(position), Value::vector(velocity), Value::scalar(time)];
         let mut values = Vec::with_capacity(self.terms.len());
         for term in &self.terms {
             values.push(term.evaluate(&variables, &values).expect("the types were checked"));
         }
-        DVec3::from_slice(&values[values.len() - 1].parts)
+        values
     }
 
     /// Whether it depends on `velocity`.
@@ -79,8 +83,10 @@ impl Expression {
     /// WGSL statements that add each expression to `total`, or nothing if there are none.
     pub(crate) fn statements<'a>(expressions: impl Iterator<Item = &'a Self>) -> Option<String> {
         let block = |expression: &Self| {
-            let terms = expression.terms.iter().enumerate();
-            let lines: String = terms.map(|(index, term)| format!("let term{index} = {};\n", term.wgsl())).collect();
+            let terms = expression.terms.iter().zip(expression.values(DVec3::ZERO, DVec3::ZERO, 0.0)).enumerate();
+            let lines: String = terms
+                .map(|(index, (term, value))| format!("let term{index} = {};\n", term.wgsl(&value.type_name())))
+                .collect();
             format!("{{\n{lines}total += term{};\n}}\n", expression.terms.len() - 1)
         };
         Some(expressions.map(block).collect::<String>()).filter(|code| !code.is_empty())
@@ -98,7 +104,8 @@ impl Term {
         }
     }
 
-    fn wgsl(&self) -> String {
+    /// `kind` is the type of its value.
+    fn wgsl(&self, kind: &str) -> String {
         let operands: Vec<String> = self.operands.iter().map(|index| format!("term{index}")).collect();
         match (&self.operation, &operands[..]) {
             (Operation::Number(number), _) => format!("{:e}f", *number as f32),
@@ -110,6 +117,15 @@ impl Term {
             (Operation::Apply(name), [angle]) if matches!(&**name, "sin" | "cos" | "tan") => {
                 format!("{name}({angle} - 6.2831853 * round({angle} / 6.2831853))")
             }
+            // Some drivers overflow on the way to ±1.
+            (Operation::Apply(name), [x]) if name == "tanh" => format!("tanh(clamp({x}, {kind}(-10f), {kind}(10f)))"),
+            // WGSL leaves a whole power of a negative number undefined, and that of zero.
+            (Operation::Apply(name), [x, y]) if name == "pow" => format!(
+                "select(pow(select({x}, abs({x}), {y} == trunc({y})), {y}), {kind}(1f), {y} == {kind}(0f)) \
+                 * select({kind}(1f), sign({x}), abs({y} % 2f) == {kind}(1f))"
+            ),
+            // naga cannot fold an empty constructor into another.
+            (Operation::Apply(name), []) => format!("{name}(0f)"),
             (Operation::Apply(name), _) if name.starts_with(|first: char| first.is_ascii_alphabetic()) => {
                 format!("{name}({})", operands.join(", "))
             }

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use super::equilibrium::{Profile, hernquist};
 use super::random::Random;
 use super::spheres::one;
-use super::{Context, Generator, Model, Phase, validate_model};
+use super::{Context, Generator, Model, Phase, mirrored, validate_model};
 use crate::Result;
 use crate::formats::{Family, ParticleFile, SetKind};
 use crate::scene::check;
@@ -99,12 +99,11 @@ impl Generator for Galaxy {
         let bulge_mass = star_mass * in_bulge as f64 / stars.max(1) as f64;
 
         // Opposite pairs give the three parts one centre, which chance would not.
-        let pair = |(x, v): Phase| [(x, v), (-x, -v)];
         let (from_bulge, from_halo) = (bulge.sampler(1.0, &all), halo.sampler(1.0, &all));
         let mut model = Model::new(context, self.count)?;
-        model.add(stars - in_bulge, star_mass - bulge_mass, |random| pair(disc.draw(random)));
-        model.add(in_bulge, bulge_mass, |random| pair(from_bulge(random)));
-        model.add(dark, self.halo_fraction, |random| pair(from_halo(random)));
+        model.add(stars - in_bulge, star_mass - bulge_mass, |random| mirrored(disc.draw(random)));
+        model.add(in_bulge, bulge_mass, |random| mirrored(from_bulge(random)));
+        model.add(dark, self.halo_fraction, |random| mirrored(from_halo(random)));
 
         let family = |kind, range| Family { kind, range, softening: 0.0 };
         let families = vec![family(SetKind::Stars, 0..stars), family(SetKind::Dark, stars..self.count)];

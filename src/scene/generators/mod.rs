@@ -54,6 +54,11 @@ fn validate_model(path: &str, count: usize, mass: f64, size: (&str, f64)) -> Res
 /// A position and a velocity.
 type Phase = (DVec3, DVec3);
 
+/// With its opposite through the origin.
+fn mirrored((position, velocity): Phase) -> [Phase; 2] {
+    [(position, velocity), (-position, -velocity)]
+}
+
 /// Builds a model in units where G, its mass and its scale are 1, and hands it over in the user's.
 struct Model<'a> {
     context: &'a Context<'a>,

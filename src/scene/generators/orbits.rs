@@ -7,13 +7,15 @@ use schemars::JsonSchema;
 
 use super::spheres::one;
 use super::{Context, Generator, Model, Phase};
-use crate::Result;
 use crate::formats::ParticleFile;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::check;
+use crate::{Result, order};
 
 /// A central body, which is the first particle, and the bodies that orbit it. The reference plane is xz, longitudes
 /// count from x, and an orbit of no inclination turns about y.
+///
+/// The elements are Jacobi's: of a body with its moons, about its primary with the satellites of smaller orbits.
 #[derive(Clone, Debug, PartialEq, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Orbits {
@@ -79,19 +81,39 @@ impl Generator for Orbits {
     }
 
     fn generate(&self, context: &Context) -> Result<ParticleFile> {
+        let primaries: Vec<usize> = self.primaries().into_iter().flatten().collect();
+        let own_masses = || [self.central_mass].into_iter().chain(self.bodies.iter().map(|body| body.mass));
+        let mut with_moons: Vec<f64> = own_masses().collect();
+        primaries.iter().enumerate().rev().for_each(|(index, &primary)| with_moons[primary] += with_moons[index + 1]);
+
+        // For each particle: the mass of it and the satellites placed so far, and their barycentre as seen from it.
+        let mut systems: Vec<_> = own_masses().map(|mass| (mass, Phase::default())).collect();
+        let mut offsets = vec![Phase::default(); self.bodies.len()];
+        let mut outwards: Vec<usize> = (0..self.bodies.len()).collect();
+        order::sort_by_value(&mut outwards, |&index| self.bodies[index].semi_major_axis);
+        for index in outwards {
+            let ((mass, (centre, drift)), added) = (&mut systems[primaries[index]], with_moons[index + 1]);
+            *mass += added;
+            let (position, velocity) = self.bodies[index].relative_phase(*mass);
+            offsets[index] = (*centre + position, *drift + velocity);
+            let share = if added > 0.0 { added / *mass } else { 0.0 };
+            (*centre, *drift) = (*centre + position * share, *drift + velocity * share);
+        }
+
         let mut model = Model::new(context, self.count())?;
         let table = &mut model.table;
         table.push(self.central_mass, DVec3::ZERO, DVec3::ZERO);
-        for (body, primary) in self.bodies.iter().zip(self.primaries().into_iter().flatten()) {
-            let (position, velocity) = body.relative_phase(table.masses[primary] + body.mass);
-            table.push(body.mass, table.positions[primary] + position, table.velocities[primary] + velocity);
+        for (index, primary) in primaries.into_iter().enumerate() {
+            let ((position, velocity), (_, (centre, drift))) = (offsets[index], systems[index + 1]);
+            let (position, velocity) = (table.positions[primary] + position, table.velocities[primary] + velocity);
+            table.push(self.bodies[index].mass, position - centre, velocity - drift);
         }
         Ok(model.finish(1.0, 1.0).into())
     }
 }
 
 impl Orbit {
-    /// The position and velocity relative to the primary, at G = 1.
+    /// The position and velocity relative to what it orbits, at G = 1.
     fn relative_phase(&self, pair_mass: f64) -> Phase {
         let (a, e) = (self.semi_major_axis, self.eccentricity);
         let mean = self.mean_anomaly.to_radians().rem_euclid(TAU);

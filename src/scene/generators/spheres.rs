@@ -4,7 +4,7 @@ use glam::DVec3;
 use schemars::JsonSchema;
 
 use super::equilibrium::{Profile, hernquist};
-use super::{Context, Generator, Model, validate_model};
+use super::{Context, Generator, Model, mirrored, validate_model};
 use crate::Result;
 use crate::formats::ParticleFile;
 
@@ -47,7 +47,7 @@ impl Generator for Plummer {
     }
 
     fn generate(&self, context: &Context) -> Result<ParticleFile> {
-        let model = in_equilibrium(context, self.count, 0.999, |r| libm::pow(1.0 + r * r, -2.5))?;
+        let model = in_equilibrium(context, self.count, 0.999, |r| libm::pow(1.0 + r * r, -2.5), false)?;
         Ok(model.finish(self.mass, self.scale).into())
     }
 }
@@ -76,16 +76,26 @@ impl Generator for Hernquist {
     }
 
     fn generate(&self, context: &Context) -> Result<ParticleFile> {
-        Ok(in_equilibrium(context, self.count, 0.99, hernquist)?.finish(self.mass, self.scale).into())
+        // A few far particles would otherwise put the centre of mass well off the cusp.
+        Ok(in_equilibrium(context, self.count, 0.99, hernquist, true)?.finish(self.mass, self.scale).into())
     }
 }
 
 /// The inner `share` of a sphere, where that share has a mass of 1.
-fn in_equilibrium<'a>(context: &'a Context, count: usize, share: f64, density: fn(f64) -> f64) -> Result<Model<'a>> {
+fn in_equilibrium<'a>(
+    context: &'a Context,
+    count: usize,
+    share: f64,
+    density: fn(f64) -> f64,
+    is_mirrored: bool,
+) -> Result<Model<'a>> {
     let profile = Profile::new(1.0 / share, density);
     let draw = profile.sampler(share, &[&profile]);
     let mut model = Model::new(context, count)?;
-    model.add(count, 1.0, |random| [draw(random)]);
+    match is_mirrored {
+        true => model.add(count, 1.0, |random| mirrored(draw(random))),
+        false => model.add(count, 1.0, |random| [draw(random)]),
+    }
     Ok(model)
 }
 

@@ -13,5 +13,5 @@ fn a_seed_gives_the_same_bits_on_every_platform() {
     let particles = load(json!({ "dt": 1, "seed": 7, "units": "solar", "particles": sets })).particles;
     let values = particles.iter().flat_map(|(m, x, v)| [m, x.x, x.y, x.z, v.x, v.y, v.z]);
     let hash = values.fold(0_u64, |hash, value| (hash.rotate_left(5) ^ value.to_bits()).wrapping_mul(0x0100_0000_01b3));
-    assert_eq!(hash, 14_390_379_990_135_738_242);
+    assert_eq!(hash, 4_001_597_648_526_335_196);
 }

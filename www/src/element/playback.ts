@@ -50,7 +50,7 @@ export class Playback {
     this.panel.applyChanges();
     if (this.#pixelRatio !== devicePixelRatio && canvas.clientWidth > 0) {
       view.resize(...pixelSize(canvas));
-      [this.#pixelRatio, this.#mustDraw] = [devicePixelRatio, true];
+      this.#pixelRatio = devicePixelRatio;
     }
     if (seconds > 0 || this.#mustDraw || view.isStale) this.#mustDraw = !view.frame(seconds);
     if (this.#measuredStep !== world.steps && performance.now() > this.#nextMeasure)

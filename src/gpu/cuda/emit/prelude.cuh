@@ -261,46 +261,8 @@ ATOMIC(ExclusiveOr, atomicXor)
 ATOMIC(Min, atomicMin)
 ATOMIC(Max, atomicMax)
 ATOMIC(Exchange, atomicExch)
-template <class Result, class T> INLINE Result AtomicCompareExchange(T& at, T expected, T value) {
-    T old = atomicCAS(&at, expected, value);
-    return {old, old == expected};
-}
 
-// Subgroups. Browsers only accept these in uniform control flow and workgroups are whole warps, so all lanes take part.
-
-constexpr u32 WARP = 0xffffffff;
-
-LIFT1(SubgroupBroadcastFirst, __shfl_sync(WARP, a, 0))
-LIFT2(SubgroupBroadcast, __shfl_sync(WARP, a, b))
-LIFT2(SubgroupShuffle, __shfl_sync(WARP, a, b))
-LIFT2(SubgroupShuffleUp, __shfl_up_sync(WARP, a, b))
-LIFT2(SubgroupShuffleDown, __shfl_down_sync(WARP, a, b))
-LIFT2(SubgroupShuffleXor, __shfl_xor_sync(WARP, a, b))
-INLINE vec<u32, 4> SubgroupBallot(bool vote = true) { return {__ballot_sync(WARP, vote), 0, 0, 0}; }
-INLINE bool SubgroupAll(bool vote) { return __all_sync(WARP, vote); }
-INLINE bool SubgroupAny(bool vote) { return __any_sync(WARP, vote); }
-
-#define REDUCTION(name, combine) template <class V> INLINE V Subgroup##name(V value) { \
-    EACH(round, 5) value = combine(value, SubgroupShuffleXor(value, 1u << round)); \
-    return value; }
-REDUCTION(Add, Add)
-REDUCTION(Mul, Multiply)
-REDUCTION(Min, Min)
-REDUCTION(Max, Max)
-REDUCTION(And, And)
-REDUCTION(Or, InclusiveOr)
-REDUCTION(Xor, ExclusiveOr)
-
-template <class V> INLINE V SubgroupInclusiveScanAdd(V value) {
-    EACH(round, 5) {
-        V below = SubgroupShuffleUp(value, 1u << round);
-        if (threadIdx.x % 32 >= 1u << round) value = Add(value, below);
-    }
-    return value;
-}
-template <class V> INLINE V SubgroupExclusiveScanAdd(V value) {
-    V below = SubgroupShuffleUp(SubgroupInclusiveScanAdd(value), 1u);
-    return threadIdx.x % 32 == 0 ? V{} : below;
-}
+// Browsers only accept this in uniform control flow and workgroups are whole warps, so all lanes take part.
+LIFT2(SubgroupShuffle, __shfl_sync(0xffffffff, a, b))
 
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use naga::valid::FunctionInfo;
 use naga::{
-    AtomicFunction, Block, CollectiveOperation, Expression, Function, GatherMode, Handle, Statement, SwitchCase,
-    SwitchValue, TypeInner,
+    AtomicFunction, Block, Expression, Function, GatherMode, Handle, Statement, SwitchCase, SwitchValue, TypeInner,
 };
 
 use super::{Emitted, Emitter, variant_name};
@@ -71,40 +70,16 @@ impl<'a> Body<'a> {
             },
             Statement::Call { function, arguments, result } => self
                 .assign(*result, format!("function{}({})", function.index(), self.values(arguments.iter().copied())?)),
-            Statement::Atomic { pointer, fun, value, result } => {
-                let call = match (fun, result) {
-                    (AtomicFunction::Exchange { compare: Some(expected) }, Some(result)) => {
-                        let name = format!("AtomicCompareExchange<{}>", self.type_name_of(*result)?);
-                        self.call(&name, [*pointer, *expected, *value])?
-                    }
-                    _ => self.call(&format!("Atomic{}", variant_name(fun)), [*pointer, *value])?,
-                };
-                self.assign(*result, call)
+            Statement::Atomic { pointer, fun, value, result }
+                if !matches!(fun, AtomicFunction::Exchange { compare: Some(_) }) =>
+            {
+                self.assign(*result, self.call(&format!("Atomic{}", variant_name(fun)), [*pointer, *value])?)
             }
             Statement::WorkGroupUniformLoad { pointer, result } => {
                 self.assign(Some(*result), self.call("WorkgroupUniformLoad", [*pointer])?)
             }
-            Statement::SubgroupBallot { result, predicate } => {
-                self.assign(Some(*result), self.call("SubgroupBallot", *predicate)?)
-            }
-            Statement::SubgroupGather { mode, argument, result } => {
-                let lane = match *mode {
-                    GatherMode::BroadcastFirst => None,
-                    GatherMode::Broadcast(lane)
-                    | GatherMode::Shuffle(lane)
-                    | GatherMode::ShuffleDown(lane)
-                    | GatherMode::ShuffleUp(lane)
-                    | GatherMode::ShuffleXor(lane) => Some(lane),
-                    _ => return Err(format!("the operation {}", variant_name(mode))),
-                };
-                let call =
-                    self.call(&format!("Subgroup{}", variant_name(mode)), [*argument].into_iter().chain(lane))?;
-                self.assign(Some(*result), call)
-            }
-            Statement::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
-                let kind =
-                    if *collective_op == CollectiveOperation::Reduce { "" } else { &variant_name(collective_op) };
-                self.assign(Some(*result), self.call(&format!("Subgroup{kind}{op:?}"), [*argument])?)
+            Statement::SubgroupGather { mode: GatherMode::Shuffle(lane), argument, result } => {
+                self.assign(Some(*result), self.call("SubgroupShuffle", [*argument, *lane])?)
             }
             other => return Err(format!("the statement {}", variant_name(other))),
         })
