@@ -41,7 +41,7 @@ build() {
   bind engine www/generated --experimental-reset-state-function
   bind benchmarks www/generated/benchmarks --remove-name-section
   # The passes left out make the file smaller, but its Brotli larger.
-  [[ -n ${QUICK:-} ]] || npx wasm-opt -Oz --one-caller-inline-max-function-size 30 --low-memory-unused \
+  [[ -n ${QUICK:-} ]] || npx wasm-opt -Oz -Oz --one-caller-inline-max-function-size 30 --low-memory-unused \
     --skip-pass={merge-similar-functions,reorder-functions,local-cse} --dealign --reorder-functions-by-name \
     --strip-{debug,producers} $wasm -o $wasm
   node tools/pack-wasm.mjs $wasm www/generated/orbweft.js
