@@ -64,6 +64,9 @@ extern "C" {
 
 /// An object that is written as in a scene.
 pub(super) fn document<T: FromJson>(name: &str, value: &JsValue) -> Result<T> {
-    let text = stringify(value).ok().flatten();
-    json::read(name, &text.ok_or_else(|| Error::input(name, "must be a plain object"))?)
+    json::read(name, &as_json(name, value)?)
+}
+
+pub(super) fn as_json(name: &str, value: &JsValue) -> Result<String> {
+    stringify(value).ok().flatten().ok_or_else(|| Error::input(name, "must be a plain object"))
 }

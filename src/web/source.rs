@@ -2,6 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
+use super::arguments::as_json;
 use super::device::Device;
 use super::{Handle, JsWorld, promise};
 use crate::scene::{Assets, Scene};
@@ -21,7 +22,8 @@ pub struct Source {
 #[wasm_bindgen]
 impl Source {
     /// Parses a scene document.
-    pub fn parse(text: &str) -> Result<Source> {
+    pub fn parse(#[wasm_bindgen(unchecked_param_type = "object | string")] scene: JsValue) -> Result<Source> {
+        let text = &scene.as_string().map_or_else(|| as_json("scene", &scene), Ok)?;
         Ok(Self { scene: Scene::parse(text)?, assets: Assets::new(), snapshot: None })
     }
 

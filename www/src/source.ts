@@ -1,6 +1,5 @@
 /** Gathers a scene and the files that it names. */
 
-import { stringify } from "../../src/web/document.js";
 import { Source } from "../generated/orbweft.js";
 import type { Scene } from "../generated/scene.js";
 import { checkSize, Downloads } from "./download.js";
@@ -21,8 +20,6 @@ export interface SourceOptions {
 
 const lastPart = (path: string) => path.replace(/.*[/\\]/, "");
 
-const textOf = (scene: Scene | string) => (typeof scene === "string" ? scene : (stringify(scene) ?? ""));
-
 export async function bytesOf(data: Blob | Uint8Array | ArrayBuffer): Promise<Uint8Array> {
   if (!(data instanceof Blob)) return data instanceof Uint8Array ? data : new Uint8Array(data);
   checkSize(data instanceof File ? data.name : "file", data.size);
@@ -32,7 +29,7 @@ export async function bytesOf(data: Blob | Uint8Array | ArrayBuffer): Promise<Ui
 /** Rejects with the first mistake in a scene document, or gives the names of its files without reading them. */
 export async function checkScene(scene: Scene | string): Promise<string[]> {
   await loadWasm();
-  const source = Source.parse(textOf(scene));
+  const source = Source.parse(scene);
   const files = source.missingFiles();
   source.free();
   return files;
@@ -61,8 +58,8 @@ export async function readSource(scene: SceneInput, options: SourceOptions): Pro
       const bytes = await bytesOf(scene);
       return () => Source.fromFile(scene instanceof File ? scene.name : "file", bytes);
     }
-    if (typeof scene === "string" && scene.trimStart().startsWith("{")) return () => Source.parse(scene);
-    if (typeof scene !== "string" && !(scene instanceof URL)) return () => Source.parse(textOf(scene));
+    const isAddress = scene instanceof URL || (typeof scene === "string" && !scene.trimStart().startsWith("{"));
+    if (!isAddress) return () => Source.parse(scene);
     const address = new URL(scene, base);
     const { bytes, url } = await downloads.get(address);
     const name = lastPart(address.pathname);
