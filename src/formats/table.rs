@@ -73,6 +73,9 @@ impl Rows {
         if rows::width(cells) > layout.width {
             return Err(format!("{} values where {} are expected", rows::width(cells), layout.width));
         }
+        if ["total", "totals", "sum"].iter().any(|label| cells[0].eq_ignore_ascii_case(label.as_bytes())) {
+            return Err(format!("`{}` may be a row of totals: remove or rename it", excerpt(cells[0])));
+        }
         let mut values = [0.0; 7];
         for ((value, name), cell) in values.iter_mut().zip(NAMES).zip(layout.cells) {
             let Some(cell) = cell.map(|cell| cells[cell]) else { continue };

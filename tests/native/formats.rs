@@ -75,6 +75,7 @@ fn a_bad_table_is_refused_with_its_place_and_cause() {
         ("mass,x,y,z,p1,p2,p3\n1,0,0,0,0,0,0".into(), ["line 1", "`vx`"]),
         ("id,m,x,y,z\nSun,#REF!,#REF!,#REF!,#REF!\na,1,0,0,0".into(), ["line 2", "`#REF!`"]),
         ("# x y z vx vy vz m id\n1 0 0 0 0 0 0".into(), ["line 2", "truncated"]),
+        ("id,m,x,y,z\na,1,0,0,0\nTotal,1,0,0,0".into(), ["line 3", "row of totals"]),
         ("m,mass,x,y,z\n1,1,0,0,0".into(), ["`m`", "both"]),
         ("a,b,c,d,e,f,g\n1,0,0,0,0,0,0".into(), ["line 1", "`mass`"]),
         ("m\tx\ty\tz\n1,234\t0.5\t0\t0".into(), ["line 2", "thousands"]),
