@@ -40,7 +40,7 @@ build() {
   wasm_cargo build --example engine --example benchmarks ${options[@]+"${options[@]}"}
   bind engine www/generated --experimental-reset-state-function
   bind benchmarks www/generated/benchmarks --remove-name-section
-  # The passes left out make the file smaller, but its Brotli larger.
+  # The passes left out make the file smaller, but its Brotli larger. A second -Oz finds a little more.
   [[ -n ${QUICK:-} ]] || npx wasm-opt -Oz -Oz --one-caller-inline-max-function-size 30 --low-memory-unused \
     --skip-pass={merge-similar-functions,reorder-functions,local-cse} --dealign --reorder-functions-by-name \
     --strip-{debug,producers} $wasm -o $wasm

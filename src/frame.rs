@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use crate::formats::ParticleTable;
 use crate::scene::LoadedScene;
 use crate::snapshot::Draft;
 use crate::{Error, Result, Snapshot, order};
@@ -62,11 +63,7 @@ impl Frame {
         let is_galilean =
             scene.nbody.is_some() && scene.field_key().is_none() && loaded.sets.iter().all(|set| set.damping == 0.0);
         let (bulk, dispersion) = centre_and_spread(&table.velocities);
-        // However slow beside the motions within it, a system's drift takes it far off in a long run.
-        let grain = power_of_two(dispersion) / DRIFT_GRAINS;
-        let drift = (table.centre_of_mass().1 / grain).round() * grain;
-        let followed = if drift.distance(bulk) <= FAR * dispersion { drift } else { bulk };
-        let velocity = if is_galilean { followed } else { DVec3::ZERO };
+        let velocity = if is_galilean { drift(table, bulk, dispersion) } else { DVec3::ZERO };
         let orbital =
             scene.nbody.as_ref().map_or(0.0, |_| (loaded.gravitational_constant * total_mass / length).sqrt());
         let speeds =
@@ -124,6 +121,13 @@ impl Frame {
     pub fn velocity_out(&self, velocity: Vec3) -> DVec3 {
         velocity.as_dvec3() * self.speed + self.velocity
     }
+}
+
+/// The velocity to follow. However slow beside the motions within it, a system's drift takes it far off in a long run.
+fn drift(table: &ParticleTable, bulk: DVec3, dispersion: f64) -> DVec3 {
+    let grain = power_of_two(dispersion) / DRIFT_GRAINS;
+    let drift = (table.centre_of_mass().1 / grain).round() * grain;
+    if drift.distance(bulk) <= FAR * dispersion { drift } else { bulk }
 }
 
 /// The cloud's centre, or zero if that is near enough, and its radius. Medians, so that outliers move neither.

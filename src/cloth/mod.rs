@@ -138,8 +138,8 @@ impl Cloths {
         let layout = Layout::new(loaded, loads, &prepared, &tables, &tracks);
         let followed = layout.carriers.iter().filter_map(|&mount| (mount as usize).checked_sub(tracks.list.len()));
         followed.for_each(|slot| bodies.reserve_slot(slot));
-        let poses =
-            saved.map_or(Ok(tracks.first_poses(bodies.frame.origin_at(0.0).as_vec3())), snapshot::saved_poses)?;
+        let first_poses = || Ok(tracks.first_poses(bodies.frame.origin_at(0.0).as_vec3()));
+        let poses = saved.map_or_else(first_poses, snapshot::saved_poses)?;
         let air = control::air(loaded.scene.wind.as_ref());
         // A shape can sink between vertices by about reach² / 8 over its radius.
         let blunt_radius = |it: &Cloth| f64::from(it.reach * it.reach / (8.0 * it.thickness) - it.thickness);

@@ -46,6 +46,9 @@ impl Bodies {
 
     /// Writes into a coupled system's buffer, after the steps so far even if they have to be taken again.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, items: Vec<(u32, T)>) -> Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
         let (buffer, writes) = (buffer.clone(), Writes::of(items));
         self.journal.perform(move |machine| {
             let mut recording = Recording::default();

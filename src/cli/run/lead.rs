@@ -28,7 +28,7 @@ pub struct Leader<'a> {
     run: &'a Run,
     ranks: usize,
     last_step: u64,
-    /// Whether G was guessed from a bare file, at whose state the run starts.
+    /// Whether G was guessed from a bare file.
     is_guessed: bool,
     tables: Tables,
     output: Option<Output>,
@@ -48,8 +48,7 @@ impl<'a> Leader<'a> {
             output.keep(is_of_series);
             history = History::before(first_step, output)?;
         }
-        let (last_step, is_guessed) =
-            (first_step.saturating_add(run.steps), loaded.scene.fit_to_data && first_step == 0);
+        let (last_step, is_guessed) = (first_step.saturating_add(run.steps), loaded.scene.fit_to_data);
         Ok(Self { run, ranks, last_step, is_guessed, tables, output, history })
     }
 
@@ -98,7 +97,7 @@ impl<'a> Leader<'a> {
             if is_measured {
                 self.history.rows.push(rank.diagnostics().await?);
             }
-            if std::mem::take(&mut self.is_guessed) && is_unbound(self.history.rows[0].totals) {
+            if step == 0 && self.is_guessed && is_unbound(self.history.rows[0].totals) {
                 say("With this G the particles fly apart. If their units are others, give `nbody.G` in a scene");
             }
             if let Some(output) = &mut self.output {

@@ -71,7 +71,7 @@ const COMPONENTWISE: &[(&str, usize, Function)] = &[
     ("abs", 1, |[a, ..]| a.abs()), ("sign", 1, |[a, ..]| if a == 0.0 { 0.0 } else { a.signum() }),
     ("floor", 1, |[a, ..]| a.floor()), ("ceil", 1, |[a, ..]| a.ceil()), ("round", 1, |[a, ..]| a.round_ties_even()),
     ("trunc", 1, |[a, ..]| a.trunc()), ("fract", 1, |[a, ..]| a - a.floor()), ("saturate", 1, |[a, ..]| a.clamp(0.0, 1.0)),
-    ("sqrt", 1, |[a, ..]| a.sqrt()), ("inverseSqrt", 1, |[a, ..]| a.sqrt().recip()), ("pow", 2, |[a, b, _]| power(a, b)),
+    ("sqrt", 1, |[a, ..]| a.sqrt()), ("inverseSqrt", 1, |[a, ..]| a.sqrt().recip()), ("pow", 2, |[a, b, _]| a.powf(b)),
     ("exp", 1, |[a, ..]| a.exp()), ("exp2", 1, |[a, ..]| a.exp2()), ("log", 1, |[a, ..]| a.ln()), ("log2", 1, |[a, ..]| a.log2()),
     ("sin", 1, |[a, ..]| a.sin()), ("cos", 1, |[a, ..]| a.cos()), ("tan", 1, |[a, ..]| a.tan()),
     ("asin", 1, |[a, ..]| a.asin()), ("acos", 1, |[a, ..]| a.acos()), ("atan", 1, |[a, ..]| a.atan()),
@@ -81,13 +81,6 @@ const COMPONENTWISE: &[(&str, usize, Function)] = &[
     ("clamp", 3, |[a, b, c]| a.max(b).min(c)), ("mix", 3, |[a, b, c]| a + (b - a) * c), ("fma", 3, |[a, b, c]| a * b + c),
     ("smoothstep", 3, |[a, b, c]| { let t = ((c - a) / (b - a)).clamp(0.0, 1.0); t * t * (3.0 - 2.0 * t) }),
 ];
-
-/// `powf` would add its tables to the wasm.
-fn power(base: f64, exponent: f64) -> f64 {
-    let size = if exponent == exponent.trunc() { base.abs() } else { base };
-    let sign = if (exponent % 2.0).abs() == 1.0 { base.signum() } else { 1.0 };
-    if exponent == 0.0 { 1.0 } else { sign * (size.ln() * exponent).exp() }
-}
 
 const OTHERS: [&str; 13] = [
     "vec2f",
